@@ -1,0 +1,1 @@
+"""Acoustic models: from sound to CTC log-posteriors."""

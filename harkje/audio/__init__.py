@@ -1,0 +1,1 @@
+"""Sound: reading it, cutting it at pauses, and perturbing it."""

@@ -1,0 +1,76 @@
+"""The `harkje` command.
+
+A command is the module of its name in this package. Its `configure(parser)` adds the arguments and sets `run`, a function
+that takes them and may return an exit status. Heavy imports wait inside that function, so that `--help` is instant.
+"""
+
+import argparse
+import importlib
+import logging
+import os
+import sys
+from collections.abc import Sequence
+
+from harkje import __version__
+from harkje.errors import HarkjeError
+
+COMMANDS = {
+    "transcribe": "turn recordings into transcripts and subtitles",
+    "new": "start a recipe of your own",
+    "run": "run the stages of a recipe",
+    "score": "count word errors",
+    "data": "check, split and convert speech corpora",
+    "text": "turn documents into spoken-form sentences",
+    "tag": "label each word with its language",
+    "lexicon": "build and convert pronunciation lexicons",
+    "g2p": "pronounce new words",
+    "compounds": "split and rejoin compounds",
+    "lm": "train, mix, prune, adapt and evaluate language models",
+    "combine": "merge the transcripts of several systems",
+}
+USER_ERROR = 2
+log = logging.getLogger("harkje")
+
+
+def add_command(commands: argparse._SubParsersAction, name: str, summary: str, example: str) -> argparse.ArgumentParser:
+    return commands.add_parser(name, help=summary, description=summary, epilog=f"example: {example}", allow_abbrev=False)
+
+
+def report(error: HarkjeError | OSError) -> None:
+    """Log a user's mistake as one message."""
+    if isinstance(error, OSError) and error.filename:
+        log.error("error: %s: %s", error.filename, error.strerror)
+    else:
+        log.error("error: %s", error)
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    argv = sys.argv[1:] if argv is None else argv
+    arguments = _parser(chosen=argv[0] if argv else "").parse_args(argv)
+    log.handlers = [logging.StreamHandler()]
+    log.setLevel(logging.INFO)
+    try:
+        return arguments.run(arguments) or 0
+    except BrokenPipeError:  # as after `| head`; without the redirect Python complains again on exit
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 141
+    except (HarkjeError, OSError) as error:
+        report(error)
+        return USER_ERROR
+    except KeyboardInterrupt:
+        return 130
+
+
+def _parser(chosen: str) -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="harkje",
+        description="Speech recognition for code-switched meetings.",
+        epilog="example: harkje transcribe raad.mp4 --model egs/open/exp/model -o subtitles",
+    )
+    parser.add_argument("--version", action="version", version=__version__)
+    commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
+    for name, summary in COMMANDS.items():
+        command = commands.add_parser(name, help=summary, description=summary, allow_abbrev=False)
+        if name == chosen:
+            importlib.import_module(f"harkje.cli.{name}").configure(command)
+    return parser

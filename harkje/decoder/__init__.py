@@ -1,0 +1,1 @@
+"""The decoder: from CTC log-posteriors to words."""

@@ -1,0 +1,1 @@
+"""Lexicons: words, their pronunciations, and the units that those are made of."""

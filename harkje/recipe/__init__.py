@@ -1,0 +1,1 @@
+"""Recipes: their settings, their work folder, and the runner of their stages."""

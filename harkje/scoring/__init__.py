@@ -1,0 +1,1 @@
+"""Word errors and their confidence intervals."""

@@ -1,0 +1,1 @@
+"""Transcripts as files: text, JSON and subtitles."""
