@@ -1,0 +1,138 @@
+"""Tables as people save them (TSV, CSV, XLSX), and Kaldi's `id value` files."""
+
+import csv
+import re
+import zipfile
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import chain, islice
+from pathlib import Path
+
+from harkje.errors import HarkjeError
+from harkje.files import read_lines, write_text
+
+Rows = Iterator[tuple[int, list[str]]]
+
+HEAD_ROWS = 50  # the separator and the header are looked for in this many rows
+MAX_WORKBOOK_BYTES = 500 * 2**20  # unpacked
+_QUOTED = re.compile(r'"[^"]*(?:""[^"]*)*"')
+
+
+def read_rows(path: Path) -> Rows:
+    """Yield the line number and the trimmed cells of each row that is not empty."""
+    for line, cells in _workbook_rows(path) if path.suffix.lower() == ".xlsx" else _text_rows(path):
+        if any(trimmed := [cell.strip() for cell in cells]):
+            yield line, trimmed
+
+
+def read_table(
+    path: Path, required: Sequence[str], optional: Sequence[str] = ()
+) -> Iterator[tuple[int, dict[str, str]]]:
+    """Yield the line number and the named cells of each row below the header. An absent cell is empty."""
+    rows = read_rows(path)
+    header = _find_header(rows, required, path)
+    names = [_column_name(cell) for cell in header]
+    wanted = [*required, *optional]
+    if repeated := [name for name in wanted if names.count(name) > 1]:
+        raise HarkjeError(f"two columns are named '{repeated[0]}'; rename or remove one", path)
+    columns = {name: names.index(name) for name in wanted if name in names}
+    width = max(index for index, name in enumerate(names, 1) if name)
+    for line, cells in rows:
+        if any(cells[len(names) :]):
+            raise HarkjeError(
+                f"this row has more cells than the header's {width}; remove the extra separator", path, line
+            )
+        if cells != header:  # files that were joined end to end repeat their header
+            cells += [""] * (len(names) - len(cells))
+            yield line, {name: cells[columns[name]] if name in columns else "" for name in wanted}
+
+
+def read_keyed_lines(path: Path) -> dict[str, tuple[int, str]]:
+    """Each id of a Kaldi file, with its line number and the rest of that line."""
+    entries: dict[str, tuple[int, str]] = {}
+    for line, text in read_lines(path):
+        if fields := text.split(maxsplit=1):
+            key = fields[0]
+            if key in entries:
+                raise HarkjeError(f"the id '{key}' is also on line {entries[key][0]}; keep one of the two", path, line)
+            entries[key] = line, "".join(fields[1:]).rstrip()
+    return entries
+
+
+def read_keyed(path: Path) -> dict[str, str]:
+    return {key: value for key, (_, value) in read_keyed_lines(path).items()}
+
+
+def write_keyed(path: Path, mapping: Mapping[str, str]) -> None:
+    """Write the entries in the order given."""
+    write_text(path, "".join(f"{key} {value}".rstrip() + "\n" for key, value in mapping.items()))
+
+
+def _find_header(rows: Rows, required: Sequence[str], path: Path) -> list[str]:
+    missing = list(required)
+    for _, cells in islice(rows, HEAD_ROWS):
+        names = {_column_name(cell) for cell in cells}
+        missing = min(missing, [name for name in required if name not in names], key=len)
+        if not missing:
+            return cells
+    raise HarkjeError(
+        f"found no column named {', '.join(missing)}; start the table with a row that names {', '.join(required)}", path
+    )
+
+
+def _column_name(cell: str) -> str:
+    return "_".join(cell.lower().replace("-", " ").split())
+
+
+def _text_rows(path: Path) -> Rows:
+    lines = read_lines(path)
+    head = list(islice(lines, HEAD_ROWS))
+    separator = _separator([text for _, text in head if text.strip()], path)
+    if separator == "\t":
+        # Sentences hold unbalanced quotes, so a quote never reaches past a tab. A spreadsheet quotes whole cells.
+        for line, text in chain(head, lines):
+            cells = text.split("\t")
+            yield line, [_unquote(cell) for cell in cells] if '"' in text else cells
+        return
+    reader = csv.reader(
+        (f"{text}\n" for _, text in chain(head, lines)), delimiter=separator, skipinitialspace=True, strict=True
+    )
+    line = 1
+    try:
+        for cells in reader:
+            if line > 1 or cells[:1] != ["sep="]:  # Excel's way to name the separator
+                yield line, cells
+            line = reader.line_num + 1
+    except csv.Error as error:
+        raise HarkjeError(
+            f"a quote is out of place ({error}); quote the whole cell and double the quotes inside it", path, line
+        ) from None
+
+
+def _separator(head: list[str], path: Path) -> str:
+    """A tab if there is one, else the mark that most lines have. A plain list (.txt) is split at tabs only."""
+    if path.suffix.lower() == ".txt" or any("\t" in text for text in head):
+        return "\t"
+    unquoted = [_QUOTED.sub("", text) for text in head]
+    lines_with = {mark: sum(mark in text for text in unquoted) for mark in ";|,"}
+    best = max(lines_with, key=lines_with.__getitem__)
+    return best if 2 * lines_with[best] >= len(head) else "\t"
+
+
+def _unquote(cell: str) -> str:
+    return cell[1:-1].replace('""', '"') if _QUOTED.fullmatch(cell) else cell
+
+
+def _workbook_rows(path: Path) -> Rows:
+    """The rows of the first sheet. A formula gives its stored result."""
+    import openpyxl
+
+    with path.open("rb") as stream:
+        try:
+            if sum(member.file_size for member in zipfile.ZipFile(stream).infolist()) > MAX_WORKBOOK_BYTES:
+                raise ValueError(f"it unpacks to over {MAX_WORKBOOK_BYTES >> 20} MiB")
+            sheet = openpyxl.load_workbook(stream, read_only=True, data_only=True).worksheets[0]
+            sheet.reset_dimensions()  # some programs state them wrongly, which would cut rows off
+            for line, values in enumerate(sheet.iter_rows(values_only=True), 1):
+                yield line, ["" if value is None else str(value) for value in values]
+        except (zipfile.BadZipFile, KeyError, IndexError, ValueError, SyntaxError) as error:
+            raise HarkjeError(f"cannot read this workbook ({error}); save it again, or as TSV", path) from None
