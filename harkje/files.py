@@ -34,7 +34,9 @@ def read_json(path: Path) -> Any:
     try:
         return json.loads(read_text(path))
     except json.JSONDecodeError as error:
-        raise HarkjeError(f"damaged JSON ({error.msg}); restore the file or make it again", path, error.lineno) from None
+        raise HarkjeError(
+            f"damaged JSON ({error.msg}); restore the file or make it again", path, error.lineno
+        ) from None
 
 
 def write_text(path: Path, text: str) -> None:

@@ -33,7 +33,9 @@ log = logging.getLogger("harkje")
 
 
 def add_command(commands: argparse._SubParsersAction, name: str, summary: str, example: str) -> argparse.ArgumentParser:
-    return commands.add_parser(name, help=summary, description=summary, epilog=f"example: {example}", allow_abbrev=False)
+    return commands.add_parser(
+        name, help=summary, description=summary, epilog=f"example: {example}", allow_abbrev=False
+    )
 
 
 def report(error: HarkjeError | OSError) -> None:
