@@ -10,7 +10,9 @@ from collections import Counter
 from harkje.files import read_lines
 from harkje.lexicon.inventory import letter_units
 from harkje.lexicon.lexicon import Lexicon
+from harkje.lexicon.pronounce import Pronouncer
 from harkje.lexicon.settings import LexiconSettings
+from harkje.lexicon.writing import Writer
 from harkje.recipe.stage import Stage
 from harkje.tables import read_keyed, write_keyed
 from harkje.tags import split_tag
@@ -26,6 +28,8 @@ def run(stage: Stage) -> None:
 
     units = letter_units({split_tag(token, languages): count for token, count in spoken.items()})
     units.save(stage.output / "units")
+    Pronouncer(units).save(stage.output / "pronouncer")
+    Writer().save(stage.output / "writing")
 
     for split, texts in transcripts.items():
         tokens = (token for text in texts.values() for token in text.split())

@@ -11,7 +11,7 @@ ACCENT_COUNT = 3
 
 
 def letter_units(words: Mapping[tuple[str, str], int]) -> Units:
-    """The letters of these counted (word, language) pairs. Rare accents are folded, and marks such as `'` are silent."""
+    """The letters of these counted (word, language) pairs. Rare accents are folded; `'` and `-` are silent."""
     by_language: dict[str, Counter[str]] = defaultdict(Counter)
     for (word, language), count in words.items():
         for letter in filter(str.isalpha, word):
