@@ -1,7 +1,39 @@
 """The `data` section of a recipe."""
 
-from harkje.settings import Settings
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import BeforeValidator, Field, PositiveFloat, model_validator
+
+from harkje.settings import Patterns, Settings
+
+FormatName = Literal["commonvoice", "tsv", "kaldi", "fame", "fcmc", "cgn", "annotated", "synthetic"]
+Split = Literal["train", "dev", "test"]
+
+
+def _hours_by_split(value: Any) -> Any:
+    return value if isinstance(value, dict) else {"train": value}
+
+
+class CorpusSettings(Settings):
+    name: str = Field(pattern=r"^\w[\w.-]*$", max_length=100)
+    format: FormatName
+    path: Patterns = Field(min_length=1)
+    optional: bool = False
+    language: str = ""  # of whatever the corpus itself does not label
+    only_languages: tuple[str, ...] = ()  # keep the utterances that are mainly in one of these
+    splits: tuple[Split, ...] = Field(("train", "dev", "test"), min_length=1)
+    max_hours: Annotated[dict[Split, PositiveFloat], BeforeValidator(_hours_by_split)] = Field(default_factory=dict)
+    min_sample_rate: int = 0
+    skip_unusable: bool = False  # go on without utterances whose audio or times are wrong
+    run_pipes: bool = False  # run the shell commands in a Kaldi wav.scp
 
 
 class DataSettings(Settings):
-    pass
+    corpora: tuple[CorpusSettings, ...] = ()
+
+    @model_validator(mode="after")
+    def _names_differ(self) -> Self:
+        names = [corpus.name.lower() for corpus in self.corpora]
+        if repeated := [name for name in names if names.count(name) > 1]:
+            raise ValueError(f"two corpora are named '{repeated[0]}'; rename one")
+        return self

@@ -1,0 +1,85 @@
+"""Corpora that are a table for each split: Common Voice releases, and folders of recordings."""
+
+import os
+from collections.abc import Iterator
+from pathlib import Path
+
+from harkje.corpora.corpus import TO_THE_END, Corpus, Place
+from harkje.corpora.readers.layout import Layout, seconds, split_named
+from harkje.corpora.utterance import Span, Utterance
+from harkje.errors import HarkjeError
+from harkje.tables import read_table
+
+OPTIONAL_COLUMNS = ("speaker", "language", "start", "end", "channel", "meeting")
+UNDIVIDED = "all"
+
+
+def _find_tables(folder: Path) -> list[Path]:
+    tables = [path for path in sorted(folder.glob("*")) if path.suffix.lower() in (".tsv", ".csv", ".xlsx")]
+    divided = [path for path in tables if split_named(path.stem)]
+    return divided or [path for path in tables if path.stem.lower() == UNDIVIDED]
+
+
+def _find_release(folder: Path) -> list[Path]:
+    return _find_tables(folder) if (folder / "clips").is_dir() else []
+
+
+def _chosen(tables: list[Path], corpus: Corpus) -> Iterator[tuple[str, Path]]:
+    by_split: dict[str, Path] = {}
+    for table in tables:
+        if (other := by_split.setdefault(split_named(table.stem), table)) != table:
+            raise HarkjeError(f"{other.name} is a table of the same split; move one of the two away", table)
+    return ((split, corpus.use(table)) for split, table in by_split.items() if split in ("", *corpus.settings.splits))
+
+
+def _read_release(folder: Path, tables: list[Path], corpus: Corpus) -> None:
+    clips = folder / "clips"
+    for split, table in _chosen(tables, corpus):
+        for line, row in read_table(table, ("client_id", "path", "sentence"), ("locale",)):
+            name, text = row["path"], row["sentence"]
+            stem, dot, _ = name.rpartition(".")
+            language = corpus.settings.language or row["locale"].partition("-")[0]
+            utterance = Utterance(
+                id=stem or name,
+                audio=clips / (name if dot else f"{name}.mp3"),  # the first releases leave the suffix out
+                start=0.0,
+                duration=TO_THE_END,
+                speaker=row["client_id"],
+                language=language,
+                spans=(Span(text, language),) if text else (),
+            )
+            corpus.add(utterance, split, Place(table, line))
+
+
+def _read_folder(folder: Path, tables: list[Path], corpus: Corpus) -> None:
+    for split, table in _chosen(tables, corpus):
+        for line, row in read_table(table, ("path", "text"), OPTIONAL_COLUMNS):
+            place = Place(table, line)
+            with corpus.noting_errors():
+                corpus.add(_utterance(row, place, corpus), split, place)
+
+
+def _utterance(row: dict[str, str], place: Place, corpus: Corpus) -> Utterance:
+    if not row["path"]:
+        raise HarkjeError("this row has no path; name its recording", *place)
+    channel = row["channel"]
+    if channel and not (channel.isdecimal() and len(channel) < 4):
+        raise HarkjeError(f"'{channel}' is not a channel; count them from 0, or leave the cell empty", *place)
+    audio = Path(os.path.normpath(place.path.parent.resolve() / row["path"].replace("\\", "/")))
+    start = seconds(row["start"] or "0", place)
+    language = row["language"].lower() or corpus.settings.language
+    return Utterance(
+        id=f"{audio.stem}-{round(start * 1000):08d}" if row["start"] else audio.stem,
+        audio=audio,
+        start=start,
+        duration=seconds(row["end"], place) - start if row["end"] else TO_THE_END,
+        channel=int(channel) if channel else None,
+        speaker=row["speaker"],
+        language=language,
+        spans=corpus.spans(row["text"], language, place),
+        meeting=row["meeting"],
+    )
+
+
+COMMON_VOICE = Layout(_find_release, _read_release, "clips/ and train.tsv, dev.tsv or test.tsv", is_flat=True)
+TSV = Layout(_find_tables, _read_folder, f"train.tsv, dev.tsv, test.tsv or {UNDIVIDED}.tsv", is_flat=True)
