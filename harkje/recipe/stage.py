@@ -1,7 +1,7 @@
 """What a stage script works with.
 
-A script asks its `Stage` for every setting and file that it uses. The stage notes each one with its fingerprint, and those
-notes later tell whether the script has to run again.
+A script asks its `Stage` for every setting and file that it uses. The stage notes each one with its fingerprint,
+and those notes later tell whether the script has to run again.
 """
 
 import hashlib
@@ -12,7 +12,8 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from harkje.errors import HarkjeError
-from harkje.recipe.work import STAGES, Work, stage_making
+from harkje.recipe.stages import STAGES, stage_making
+from harkje.recipe.work import Work
 from harkje.settings import Settings
 
 Section = TypeVar("Section", bound=Settings)
@@ -65,6 +66,11 @@ class Stage:
         """A file or folder from outside the work folder: when its content changes, the stage runs again."""
         self.note("source", str(path))
         return path
+
+    def use_packs(self) -> None:
+        """Declare that the output depends on the language packs of the recipe's languages."""
+        for language in self.languages:
+            self.note("pack", language)
 
     def cache(self) -> Path:
         """A folder that outlives this run, until one of the settings and inputs used so far changes."""

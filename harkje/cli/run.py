@@ -1,0 +1,46 @@
+"""`harkje run`, which is what a recipe's `run.sh` calls."""
+
+import argparse
+import os
+from pathlib import Path
+
+from harkje.errors import HarkjeError
+from harkje.recipe.stages import STAGES
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    names = ", ".join(f"{number} {name}" for number, name in enumerate(STAGES))
+    parser.epilog = f"stages: {names}. example: egs/open/run.sh --corpus-root data --stage lexicon"
+    parser.add_argument("recipe", type=Path, help="the recipe's folder; run.sh fills it in")
+    parser.add_argument("--corpus-root", type=Path, metavar="DIR", help="where the data is; remembered")
+    parser.add_argument("--work", type=Path, metavar="DIR", help="the work folder (default: the recipe's exp/)")
+    parser.add_argument("--stage", type=_stage, default=0, metavar="N", help="the first stage, by number or name")
+    parser.add_argument("--stop-stage", type=_stage, default=len(STAGES) - 1, metavar="N", help="the last stage")
+    parser.add_argument(
+        "--config", type=Path, action="append", default=[], metavar="FILE", help="settings over recipe.yaml; remembered"
+    )
+    parser.add_argument("--force", action="store_true", help="run the stages even if they are up to date")
+    parser.set_defaults(run=_run)
+
+
+def _stage(text: str) -> int:
+    if text in STAGES:
+        return STAGES.index(text)
+    if text.isdecimal() and int(text) < len(STAGES):
+        return int(text)
+    raise argparse.ArgumentTypeError(f"'{text}' is no stage; use 0 to {len(STAGES) - 1}, or one of {', '.join(STAGES)}")
+
+
+def _run(arguments: argparse.Namespace) -> None:
+    from harkje.recipe.runner import run_stages
+    from harkje.recipe.summary import summary
+    from harkje.recipe.work import open_work
+
+    if arguments.stage > arguments.stop_stage:
+        raise HarkjeError(f"--stage {arguments.stage} comes after --stop-stage {arguments.stop_stage}")
+    if (packs := arguments.recipe / "lexicon").is_dir():
+        os.environ["HARKJE_PACKS"] = str(packs.resolve())
+    folder = arguments.work or arguments.recipe / "exp"
+    with open_work(folder, arguments.recipe, arguments.corpus_root, arguments.config) as work:
+        run_stages(work, arguments.stage, arguments.stop_stage, arguments.force)
+        print(summary(work.folder, arguments.stop_stage), end="")

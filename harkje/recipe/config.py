@@ -1,0 +1,107 @@
+"""A recipe's settings: `recipe.yaml`, with the files given to `--config` laid over it."""
+
+import re
+from collections.abc import Mapping
+from typing import Annotated, Any
+
+import yaml
+from pydantic import Field, StringConstraints
+
+from harkje.acoustic.settings import FeatureSettings, TrainSettings
+from harkje.corpora.settings import DataSettings
+from harkje.decoder.settings import DecodeSettings
+from harkje.errors import HarkjeError
+from harkje.lexicon.settings import LexiconSettings
+from harkje.lm.settings import LmSettings
+from harkje.settings import Settings, check
+from harkje.text.settings import TextSettings
+
+MAX_CHARACTERS = 1_000_000
+MAX_VALUES = 100_000
+MAX_DEPTH = 20
+LanguageCode = Annotated[str, StringConstraints(pattern=r"^[a-z]{2,8}$")]
+
+
+class ExportSettings(Settings):
+    graph: bool = False  # also write L, G and HLG
+    onnx: bool = False  # also write the network of a filterbank system for sherpa-onnx
+
+
+class Config(Settings):
+    languages: tuple[LanguageCode, ...] = Field(min_length=1)
+    data: DataSettings
+    text: TextSettings = TextSettings()
+    lexicon: LexiconSettings = LexiconSettings()
+    lm: LmSettings = LmSettings()
+    features: FeatureSettings = FeatureSettings()
+    train: TrainSettings = TrainSettings()
+    decode: DecodeSettings = DecodeSettings()
+    export: ExportSettings = ExportSettings()
+    extra: dict[str, Any] = Field(default_factory=dict)
+
+
+def parse_config(files: Mapping[str, str]) -> Config:
+    """Merge YAML texts, given by file name. Sections merge; any other value, a list too, replaces the earlier one."""
+    merged: dict[str, Any] = {}
+    for name, text in files.items():
+        merged = _merge(merged, _parse(text, name))
+    return check(Config, merged, " + ".join(files))
+
+
+def _merge(base: Any, update: Any) -> Any:
+    if isinstance(base, dict) and isinstance(update, dict):
+        return base | {key: _merge(base.get(key), value) for key, value in update.items()}
+    return update
+
+
+class _Loader(yaml.SafeLoader):
+    """Refuses a repeated setting, which YAML would drop silently, and reads `no` as Norwegian."""
+
+    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict:
+        seen = set()
+        for key, _ in node.value:
+            if str(key.value) in seen:
+                raise yaml.MarkedYAMLError(problem=f"'{key.value}' is set twice", problem_mark=key.start_mark)
+            seen.add(str(key.value))
+        return super().construct_mapping(node, deep)
+
+
+# Pydantic still takes `no` for false where a setting is a switch.
+_Loader.add_constructor(
+    "tag:yaml.org,2002:bool",
+    lambda _, node: node.value.lower() == "true" if re.fullmatch("(?i)true|false", node.value) else node.value,
+)
+
+
+def _parse(text: str, name: str) -> dict[str, Any]:
+    too_large = HarkjeError(
+        f"settings are limited to {MAX_CHARACTERS:,} characters, {MAX_VALUES:,} values and {MAX_DEPTH} levels", name
+    )
+    if len(text) > MAX_CHARACTERS:
+        raise too_large
+    try:
+        values = yaml.load(text, _Loader)
+    except yaml.MarkedYAMLError as error:
+        line = error.problem_mark.line + 1 if error.problem_mark else None
+        raise HarkjeError(f"not valid YAML: {error.problem}", name, line) from None
+    except (yaml.YAMLError, ValueError) as error:
+        raise HarkjeError(f"not valid YAML: {error}", name) from None
+    except RecursionError:
+        raise too_large from None
+    if not isinstance(values, dict | None):
+        raise HarkjeError("expected settings, such as `lm: {order: 3}`", name)
+    if not _is_small(values):
+        raise too_large
+    return values or {}
+
+
+def _is_small(values: Any) -> bool:
+    """Aliases can make a short text unfold without end."""
+    waiting, count = [(values, 0)], 0
+    while waiting:
+        value, depth = waiting.pop()
+        if (count := count + 1) > MAX_VALUES or depth > MAX_DEPTH:
+            return False
+        if isinstance(value, dict | list):
+            waiting += [(child, depth + 1) for child in (value.values() if isinstance(value, dict) else value)]
+    return True

@@ -1,0 +1,87 @@
+"""Runs the stages whose inputs or settings have changed."""
+
+import logging
+import runpy
+import shutil
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from harkje.files import read_json, replace_folder, write_json
+from harkje.recipe.stage import Stage
+from harkje.recipe.stages import OUTPUTS, STAGES
+from harkje.recipe.work import Work
+
+log = logging.getLogger("harkje")
+
+
+def run_stages(work: Work, first: int, last: int, force: bool = False) -> None:
+    for number in range(last + 1):
+        script, title = work.script(number), f"stage {number} ({STAGES[number]})"
+        if script is None:
+            continue
+        if number < first:
+            if _stamp(work, number).exists() and (reason := _reason_to_run(work, number)):
+                log.warning("warning: %s is out of date (%s); --stage %d would renew it", title, reason, number)
+        elif reason := "forced" if force else _reason_to_run(work, number):
+            with _logging_to(work.folder / "log" / f"{number:02}_{STAGES[number]}.log"):
+                log.info("%s: %s", title, reason)
+                started = time.monotonic()
+                _run(work, number, script)
+                log.info("%s: done in %.1f s", title, time.monotonic() - started)
+        else:
+            log.info("%s: up to date", title)
+        work.digests.save()
+
+
+def _stamp(work: Work, number: int) -> Path:
+    return work.state / f"{number:02}.json"
+
+
+def _reason_to_run(work: Work, number: int) -> str | None:
+    if not _stamp(work, number).exists():
+        return "first run"
+    stamp = read_json(_stamp(work, number))
+    for name in stamp["made"]:
+        if not (work.folder / OUTPUTS[number] / name).exists():
+            return f"{OUTPUTS[number]}/{name} is missing"
+    for key, state in stamp["used"].items():
+        kind, _, name = key.partition(":")
+        if work.observe(kind, name) != state:
+            return {"script": "its script", "glob": f"the list of {name}", "setting": f"setting {name}"}.get(
+                kind, name
+            ) + " changed"
+    return None
+
+
+def _run(work: Work, number: int, script: Path) -> None:
+    drafts, output = work.state / "drafts", work.folder / OUTPUTS[number]
+    shutil.rmtree(drafts, ignore_errors=True)  # left by a run that was killed
+    stage = Stage(work, number, drafts / OUTPUTS[number])
+    stage.output.mkdir(parents=True)
+    stage.note("script", str(number))
+    runpy.run_path(str(script))["run"](stage)
+
+    made = sorted(file.relative_to(stage.output).as_posix() for file in stage.output.rglob("*") if file.is_file())
+    _stamp(work, number).unlink(missing_ok=True)
+    replace_folder(stage.output, output)
+    if not made:  # the recipe has this stage switched off
+        shutil.rmtree(output)
+    write_json(_stamp(work, number), {"used": stage.used, "made": made})
+
+
+@contextmanager
+def _logging_to(path: Path) -> Iterator[None]:
+    path.parent.mkdir(exist_ok=True)
+    handler = logging.FileHandler(path, encoding="utf-8")
+    handler.setFormatter(logging.Formatter("%(asctime)s %(message)s", "%Y-%m-%d %H:%M:%S"))
+    log.addHandler(handler)
+    try:
+        yield
+    except BaseException as error:
+        handler.handle(logging.makeLogRecord({"msg": f"stopped: {type(error).__name__}: {error}"}))
+        raise
+    finally:
+        log.removeHandler(handler)
+        handler.close()

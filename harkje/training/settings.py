@@ -1,0 +1,12 @@
+"""What every training run can set."""
+
+from pydantic import Field
+
+from harkje.settings import Settings
+
+
+class Schedule(Settings):
+    epochs: int = Field(12, ge=1)
+    learning_rate: float = Field(3e-3, gt=0)  # the peak, between a warm-up and a straight fall to zero
+    weight_decay: float = Field(0.05, ge=0)
+    seed: int = Field(0, ge=0)
