@@ -1,14 +1,15 @@
 """Word errors: which words are compared, and how the differences are counted."""
 
-import unicodedata
-from collections import Counter
 from collections.abc import Container, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
 
+import regex
 from rapidfuzz.distance import Levenshtein
 
-from harkje.tags import untag
+from harkje.tags import split_tag
+from harkje.text.normalise import fold
+
+_WORD = regex.compile(r"[\p{L}\p{M}\p{N}']+")
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,19 +41,25 @@ class Errors:
 
 def scoring_words(text: str, languages: Container[str]) -> list[str]:
     """The words that are compared: no tags, lower case, NFC, and only letters, digits and apostrophes."""
-    return [word for token in text.split() for word in plain_words(untag(token, languages))]
+    return [word for token in text.split() for word in token_words(token, languages)[0]]
 
 
-@lru_cache(maxsize=1 << 17)
-def plain_words(token: str) -> tuple[str, ...]:
-    folded = unicodedata.normalize("NFC", token.lower()).replace("’", "'")
-    return tuple("".join(c if c == "'" or unicodedata.category(c)[0] in "LMN" else " " for c in folded).split())
+def token_words(token: str, languages: Container[str]) -> tuple[list[str], str]:
+    """The words of one token (`Súdwest-Fryslân-fy` has two), and their language."""
+    word, language = split_tag(fold(token), languages)
+    return _WORD.findall(word), language
 
 
 def count_errors(reference: Sequence[str], hypothesis: Sequence[str]) -> Errors:
     """The fewest edits that turn the reference into the hypothesis."""
-    # rapidfuzz would compare words by their hashes; small integers are exact, and its fastest case.
+    # rapidfuzz would compare words by their hashes; numbers are exact.
     ids: dict[str, int] = {}
-    numbered = ([ids.setdefault(word, len(ids)) for word in words] for words in (reference, hypothesis))
-    edits = Counter(kind for kind, _, _ in Levenshtein.editops(*numbered).as_list())
-    return Errors(len(reference), edits["replace"], edits["delete"], edits["insert"])
+    return count_id_errors(*([ids.setdefault(word, len(ids)) for word in words] for words in (reference, hypothesis)))
+
+
+def count_id_errors(reference: list[int], hypothesis: list[int]) -> Errors:
+    if reference == hypothesis:
+        return Errors(len(reference))
+    # The hint makes it search a band that widens as needed, so a long utterance with few errors is quick.
+    edits = [edit[0] for edit in Levenshtein.editops(reference, hypothesis, score_hint=64).as_list()]
+    return Errors(len(reference), edits.count("replace"), edits.count("delete"), edits.count("insert"))
