@@ -37,13 +37,21 @@ def read_table(
     columns = {name: names.index(name) for name in wanted if name in names}
     width = max(index for index, name in enumerate(names, 1) if name)
     for line, cells in rows:
-        if any(cells[len(names) :]):
+        if any(cells[width:]):
             raise HarkjeError(
-                f"this row has more cells than the header's {width}; remove the extra separator", path, line
+                f"this row has more cells than the header's {width}; name the column, or remove the extra separator",
+                path,
+                line,
             )
         if cells != header:  # files that were joined end to end repeat their header
             cells += [""] * (len(names) - len(cells))
             yield line, {name: cells[columns[name]] if name in columns else "" for name in wanted}
+
+
+def write_table(path: Path, rows: Sequence[Mapping[str, str]]) -> None:
+    """Write a TSV file with the keys of the rows as its header. No cell becomes a formula in a spreadsheet."""
+    lines = ("\t".join(map(_inert, cells)) + "\n" for cells in chain(rows[:1], (row.values() for row in rows)))
+    write_text(path, "".join(lines))
 
 
 def read_keyed_lines(path: Path) -> dict[str, tuple[int, str]]:
@@ -120,6 +128,13 @@ def _separator(head: list[str], path: Path) -> str:
 
 def _unquote(cell: str) -> str:
     return cell[1:-1].replace('""', '"') if _QUOTED.fullmatch(cell) else cell
+
+
+def _inert(cell: str) -> str:
+    cell = re.sub(r"[\t\r\n]", " ", cell)
+    if cell.startswith('"'):
+        return '"' + cell.replace('"', '""') + '"'
+    return f" {cell}" if cell.startswith(("=", "+", "-", "@")) else cell
 
 
 def _workbook_rows(path: Path) -> Rows:

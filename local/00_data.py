@@ -5,6 +5,7 @@ Out:  data/{train,dev,test}.jsonl   lhotse cuts
       data/problems.txt             what was mended or left out, each with its place
 """
 
+import glob
 import logging
 from pathlib import Path
 
@@ -52,9 +53,10 @@ def locate(stage: Stage, settings: CorpusSettings) -> list[Path]:
     if foreign := {settings.language, *settings.only_languages} - {"", *stage.languages}:
         raise HarkjeError(f"corpus '{settings.name}' is in '{min(foreign)}'; add that to the recipe's `languages`")
     layout = LAYOUTS[settings.format]
-    folders = corpus_folders(settings, stage.find(settings.path))
+    matches = stage.find(settings.path)
+    folders = corpus_folders(settings, matches)
     # Noting the folders' contents makes the stage run again when a file is added.
-    stage.find(f"{pattern}/{'*' if layout.is_flat else '**/*'}" for pattern in settings.path)
+    stage.find(f"{glob.escape(str(match))}/{'*' if layout.is_flat else '**/*'}" for match in matches)
     if settings.format == "synthetic":  # before the cache is named, so that new sentences get new audio
         for sentences in (path for folder in folders for path in layout.find(folder)):
             stage.source(sentences)

@@ -1,13 +1,13 @@
 """Transcripts that bracket their switches and events: `wy hawwe [eh] de [nl begroting] [lach] besprutsen`."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from itertools import groupby
 
-from harkje.corpora.utterance import Span
+from harkje.corpora.utterance import Span, join_spans
 
 FILLERS = frozenset({"eh", "ehm", "uh", "uhm", "he", "hè"})
+UNDETERMINED = "und"  # ISO 639-2
 _TOKEN = re.compile(r"\[\s*(?P<label>[^\s\[\]:]*)(?P<colon>(?:\s*:)*)|(?P<close>\])|[^\s\[\]]+")
 _LANGUAGE_CODE = re.compile(r"[a-z]{2,3}")
 
@@ -28,7 +28,7 @@ def parse_brackets(text: str, language: str, markup: Markup) -> tuple[tuple[Span
         return ((Span(" ".join(text.split()), language),) if text.strip() else ()), []
     tokens = list(_TOKEN.finditer(text))
     unmatched = _unmatched(tokens)
-    words: list[Span] = []
+    words: list[tuple[str, str]] = []
     faults: list[str] = []
     scopes: list[str | None] = [language]  # the language inside each open bracket; None inside a noise
     for index, token in enumerate(tokens):
@@ -40,7 +40,7 @@ def parse_brackets(text: str, language: str, markup: Markup) -> tuple[tuple[Span
                 scopes.pop()
         elif token["label"] is None:
             if outer is not None:
-                words.append(Span(token[0], outer))
+                words.append((token[0], outer))
         elif outer is None:
             scopes.append(None)
         else:
@@ -48,12 +48,17 @@ def parse_brackets(text: str, language: str, markup: Markup) -> tuple[tuple[Span
             is_alone = index + 1 < len(tokens) and bool(tokens[index + 1]["close"])
             inner = outer if label in FILLERS or is_alone else _scope(label, bool(token["colon"]), markup, faults)
             if label in FILLERS:
-                words.append(Span(label, outer))
+                words.append((label, outer))
             if index in unmatched:
                 faults.append(f"'[{label}' is never closed, so all words after it were kept; add its ']'")
             scopes.append(outer if inner is None and index in unmatched else inner)
-    runs = groupby(words, key=lambda word: word.language)
-    return tuple(Span(" ".join(word.text for word in run), code) for code, run in runs), list(dict.fromkeys(faults))
+    return join_spans(words), list(dict.fromkeys(faults))
+
+
+def as_brackets(spans: Iterable[Span], language: str) -> str:
+    """The transcript of spans that are mainly in `language`. Brackets that are only text become parentheses."""
+    texts = ((span.text.replace("[", "(").replace("]", ")"), span.language) for span in spans)
+    return " ".join(text if code == language else f"[{code or UNDETERMINED}: {text}]" for text, code in texts)
 
 
 def _scope(label: str, has_colon: bool, markup: Markup, faults: list[str]) -> str | None:

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from harkje.audio.media import AudioInfo
-from harkje.corpora.brackets import Markup, parse_brackets
+from harkje.corpora.brackets import UNDETERMINED, Markup, parse_brackets
 from harkje.corpora.settings import CorpusSettings
 from harkje.corpora.utterance import Span, Utterance
 from harkje.errors import HarkjeError
@@ -48,8 +48,8 @@ class Corpus:
     @cached_property
     def markup(self) -> Markup:
         """The brackets of a user's own transcripts, whose labels are language codes."""
-        codes = {*self.languages, *pack_languages(), self.settings.language} - {""}
-        return Markup({code: code for code in codes}, descriptions=True)
+        codes = {*self.languages, *pack_languages(), *self.settings.only_languages, self.settings.language} - {""}
+        return Markup({code: code for code in codes} | {UNDETERMINED: ""}, descriptions=True)
 
     def split(self, name: str) -> list[Utterance]:
         return [entry.utterance for entry in self.entries if entry.split == name]

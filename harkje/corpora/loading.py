@@ -1,19 +1,20 @@
 """From folders to a checked corpus: read, filter, measure, divide and cap."""
 
 import math
-import re
-import unicodedata
+import os
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
+from fnmatch import fnmatchcase
 from pathlib import Path
 
-from harkje.audio.media import AudioInfo, probe
+from harkje.audio.media import AudioInfo
 from harkje.corpora.corpus import TO_THE_END, Corpus, Entry
 from harkje.corpora.layouts import LAYOUTS
+from harkje.corpora.measuring import measure
 from harkje.corpora.settings import CorpusSettings
 from harkje.corpora.splitting import assign_splits, shuffle_key
-from harkje.corpora.utterance import Span
+from harkje.corpora.utterance import Span, identifier
 from harkje.errors import HarkjeError
 from harkje.progress import progress
 
@@ -21,28 +22,49 @@ END_TOLERANCE = 0.5  # seconds by which a transcript may outlast its recording; 
 
 
 def load_corpus(
-    settings: CorpusSettings, folders: Sequence[Path], languages: Sequence[str] = (), scratch: Path | None = None
+    settings: CorpusSettings,
+    folders: Sequence[Path],
+    languages: Sequence[str] = (),
+    scratch: Path | None = None,
+    divide: bool = True,
 ) -> Corpus:
-    """Read the folders of one corpus. A fault in a single utterance goes into `errors`, and that one is left out."""
+    """Read the folders of one corpus. A fault in a single utterance goes into `errors`, and that one is left out.
+
+    With `divide`, what has no split gets one: the only one that the settings ask for, or else its share of 80/10/10.
+    """
     corpus = Corpus(settings, tuple(languages), scratch)
-    layout = LAYOUTS[settings.format]
     for folder in folders:
-        if not (transcripts := layout.find(folder)):
-            raise HarkjeError(f"this is not a {settings.format} corpus, which needs {layout.needs}", folder)
-        layout.read(folder, transcripts, corpus)
-    entries = _named(_without_repeats([entry for entry in corpus.entries if _is_wanted(entry, corpus)], corpus), corpus)
-    divided = [entry for entry in entries if entry.split]
-    undivided = _measured([entry for entry in entries if not entry.split], corpus)
-    if len(settings.splits) == 1:
-        splits: Sequence[str] = settings.splits * len(undivided)
-    else:
-        splits = assign_splits([entry.utterance for entry in undivided])
-    divided += [entry._replace(split=split) for entry, split in zip(undivided, splits, strict=True)]
+        _read(folder, corpus)
+    entries = _without_repeats([entry for entry in corpus.entries if _is_wanted(entry, corpus)], corpus)
+    entries = _named(entries, corpus)
+    splits = list(dict.fromkeys(settings.splits))
+    if divide and len(splits) == 1:
+        entries = [entry._replace(split=splits[0]) for entry in entries]
+    elif divide:
+        undivided = _measured([entry for entry in entries if not entry.split], corpus)
+        entries = [entry for entry in entries if entry.split] + divided(undivided)
     corpus.entries = []
-    for split in dict.fromkeys(settings.splits):
-        members = [entry for entry in divided if entry.split == split]
-        corpus.entries += _measured(members, corpus, settings.max_hours.get(split, math.inf))
+    for split in (*splits, ""):
+        members = [entry for entry in entries if entry.split == split]
+        corpus.entries += _measured(members, corpus, settings.hours_of(split))
     return corpus
+
+
+def divided(entries: Sequence[Entry]) -> list[Entry]:
+    splits = assign_splits([entry.utterance for entry in entries])
+    return [entry._replace(split=split) for entry, split in zip(entries, splits, strict=True)]
+
+
+def _read(folder: Path, corpus: Corpus) -> None:
+    settings = corpus.settings
+    layout = LAYOUTS[settings.format]
+    if not (folder.is_dir() and (found := layout.find(folder))):
+        raise HarkjeError(
+            f"this is no corpus in the format '{settings.format}'; name a folder with {layout.needs}", folder
+        )
+    names = {path: f"/{path.relative_to(folder).as_posix()}" for path in found}
+    kept = [path for path in found if not any(fnmatchcase(names[path], f"*/{glob}") for glob in settings.exclude)]
+    layout.read(folder, kept, corpus)
 
 
 def _is_wanted(entry: Entry, corpus: Corpus) -> bool:
@@ -70,18 +92,15 @@ def _without_repeats(entries: list[Entry], corpus: Corpus) -> list[Entry]:
 
 def _named(entries: list[Entry], corpus: Corpus) -> list[Entry]:
     """Give each utterance an id that is unique and has no spaces, and spans in the recipe's languages only."""
-    name = corpus.settings.name
     uses: Counter[str] = Counter()
     named = []
     for utterance, split, place in entries:
-        stem = re.sub(r"[^\w.-]+", "_", unicodedata.normalize("NFC", utterance.id.removeprefix(f"{name}-")))
-        uses[stem] += 1
+        unique = identifier(utterance.id, uses)
         spans = utterance.spans
         if corpus.languages and any(span.language not in corpus.languages for span in spans):
             # An English word in a Frisian sentence was still said: it stays, and the tagger finds it a language.
             spans = tuple(span if span.language in corpus.languages else Span(span.text) for span in spans)
-        identifier = f"{name}-{stem}" if uses[stem] == 1 else f"{name}-{stem}+{uses[stem]}"
-        named.append(Entry(replace(utterance, id=identifier, corpus=name, spans=spans), split, place))
+        named.append(Entry(replace(utterance, id=unique, corpus=corpus.settings.name, spans=spans), split, place))
     return named
 
 
@@ -95,11 +114,7 @@ def _measured(entries: list[Entry], corpus: Corpus, hours: float = math.inf) -> 
     for done, index in enumerate(progress(order, corpus.settings.name, unit="utterance")):
         with corpus.noting_errors():
             entry = entries[index]
-            info = _audio_info(entry, corpus)
-            if info.sample_rate < corpus.settings.min_sample_rate:
-                corpus.left_out[f"sampled at {info.sample_rate} Hz"] += 1
-                continue
-            entry = _fitted(entry, info)
+            entry = _fitted(entry, _audio_info(entry, corpus))
             room -= entry.utterance.duration
             if room < 0:
                 corpus.left_out["over max_hours"] += len(order) - done
@@ -112,10 +127,11 @@ def _audio_info(entry: Entry, corpus: Corpus) -> AudioInfo:
     audio = entry.utterance.audio
     if audio not in corpus.audio:
         try:
-            if not audio.is_file():
+            if not os.path.isfile(audio):  # noqa: PTH113 (this one takes any name)
                 raise HarkjeError("there is no such file; correct the path, or restore the file", audio)
-            corpus.audio[audio] = probe(audio)
+            corpus.audio[audio] = measure(audio)
         except (HarkjeError, OSError) as error:
+            corpus.use(audio)  # so that mending it counts as a change
             raise HarkjeError(str(error), *entry.place) from None
     return corpus.audio[audio]
 
@@ -123,10 +139,12 @@ def _audio_info(entry: Entry, corpus: Corpus) -> AudioInfo:
 def _fitted(entry: Entry, info: AudioInfo) -> Entry:
     utterance = entry.utterance
     name = utterance.audio.name
-    if (utterance.channel or 0) >= info.channels:
+    if not 0 <= (utterance.channel or 0) < info.channels:
         raise HarkjeError(f"{name} has no channel {utterance.channel}; count its {info.channels} from 0", *entry.place)
-    if utterance.duration < 0.001:
-        raise HarkjeError("the utterance does not end after it starts; correct its times", *entry.place)
+    if not (utterance.duration >= 0.001 and utterance.start >= 0):
+        raise HarkjeError(
+            "the utterance starts before 0, or does not end after it starts; correct its times", *entry.place
+        )
     is_too_long = utterance.duration != TO_THE_END and utterance.end > info.duration + END_TOLERANCE
     if is_too_long or utterance.start + 0.001 > info.duration:
         raise HarkjeError(

@@ -1,11 +1,12 @@
 """Manifests: a lhotse cut for each utterance. They are handled as plain JSON lines, since lhotse imports torch."""
 
 import json
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
-from harkje.audio.media import AudioInfo, probe
+from harkje.audio.media import AudioInfo
+from harkje.corpora.measuring import measure
 from harkje.corpora.utterance import Span, Utterance
 from harkje.errors import HarkjeError
 from harkje.files import atomic, read_lines
@@ -14,24 +15,26 @@ from harkje.files import atomic, read_lines
 def write_manifest(path: Path, utterances: Iterable[Utterance], audio: Mapping[Path, AudioInfo] | None = None) -> None:
     """Write a CutSet. Recordings that `audio` does not describe are measured."""
     infos = dict(audio or {})
-    with atomic(path) as draft, draft.open("w", encoding="utf-8") as stream:
+    with atomic(path) as draft, draft.open("w", encoding="utf-8", errors="backslashreplace") as stream:
         for utterance in utterances:
             if utterance.audio not in infos:
-                infos[utterance.audio] = probe(utterance.audio)
+                infos[utterance.audio] = measure(utterance.audio)
             stream.write(json.dumps(_cut(utterance, infos[utterance.audio]), ensure_ascii=False) + "\n")
 
 
 def read_manifest(path: Path) -> list[Utterance]:
-    utterances = []
+    return [utterance for _, utterance in numbered_utterances(path)]
+
+
+def numbered_utterances(path: Path) -> Iterator[tuple[int, Utterance]]:
     for line, text in read_lines(path):
         try:
             if text.strip():
-                utterances.append(_utterance(json.loads(text)))
+                yield line, _utterance(json.loads(text))
         except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
             raise HarkjeError(
                 "this is not a lhotse cut of one audio file with one supervision; make the manifest again", path, line
             ) from None
-    return utterances
 
 
 def _cut(utterance: Utterance, info: AudioInfo) -> dict[str, Any]:
@@ -81,14 +84,14 @@ def _utterance(cut: dict[str, Any]) -> Utterance:
     language = supervision.get("language") or ""
     spans = custom["spans"] if "spans" in custom else [(supervision["text"], language)]
     return Utterance(
-        id=cut["id"],
+        id=str(cut["id"]),
         audio=Path(source["source"]),
         start=float(cut["start"] + supervision["start"]),
         duration=float(supervision["duration"]),
         channel=cut["channel"] if isinstance(cut["channel"], int) and len(source["channels"]) > 1 else None,
-        speaker=supervision.get("speaker") or "",
+        speaker=str(supervision.get("speaker") or ""),
         language=language,
-        spans=tuple(Span(text, code) for text, code in spans),
+        spans=tuple(Span(text.strip(), code.strip()) for text, code in spans),
         corpus=custom.get("corpus", ""),
         meeting=custom.get("meeting", ""),
     )

@@ -1,6 +1,7 @@
 """The corpora of a recipe, pooled into one training, dev and test set."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from harkje.corpora.corpus import Corpus
@@ -47,21 +48,22 @@ def refuse_errors(corpus: Corpus, remedy: str) -> None:
 
 
 def pool(corpora: Sequence[Corpus]) -> dict[str, list[Utterance]]:
-    """The utterances of each split. No split may be empty, and no id or stretch of audio may be in two corpora."""
-    owners: dict[object, Corpus] = {}
+    """The utterances of each split, with ids that begin with their corpus. No audio may be in two corpora."""
+    pooled: dict[str, list[Utterance]] = {split: [] for split in SPLITS}
+    owners: dict[object, str] = {}
     for corpus in corpora:
-        for utterance, _, place in corpus.entries:
-            for what, key in (
-                ("id", utterance.id),
-                ("audio", (str(utterance.audio), utterance.start, utterance.channel)),
-            ):
-                if (owner := owners.setdefault(key, corpus)) is not corpus:
-                    raise HarkjeError(
-                        f"the corpora '{owner.settings.name}' and '{corpus.settings.name}' both have this utterance's"
-                        f" {what}; give them names and paths that do not overlap",
-                        *place,
-                    )
-    pooled = {split: [utterance for corpus in corpora for utterance in corpus.split(split)] for split in SPLITS}
+        name = corpus.settings.name
+        for utterance, split, place in corpus.entries:
+            unique = f"{name}-{utterance.id.removeprefix(f'{name}-')}"
+            owner = owners.setdefault((str(utterance.audio), utterance.start, utterance.channel), name)
+            if owner != name:
+                raise HarkjeError(f"this audio is in both '{owner}' and '{name}'; remove one of these corpora", *place)
+            if unique in owners:
+                raise HarkjeError(
+                    f"'{owners[unique]}' already has the id '{unique}'; rename the corpus '{name}'", *place
+                )
+            owners[unique] = name
+            pooled[split].append(replace(utterance, id=unique))
     if empty := [split for split in SPLITS if not pooled[split]]:
         names = ", ".join(corpus.settings.name for corpus in corpora)
         raise HarkjeError(

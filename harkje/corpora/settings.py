@@ -1,12 +1,13 @@
 """The `data` section of a recipe."""
 
+import math
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, PositiveFloat, model_validator
 
 from harkje.settings import Patterns, Settings
 
-FormatName = Literal["commonvoice", "tsv", "kaldi", "fame", "fcmc", "cgn", "annotated", "synthetic"]
+FormatName = Literal["commonvoice", "tsv", "lhotse", "fame", "kaldi", "fcmc", "cgn", "annotated", "synthetic"]
 Split = Literal["train", "dev", "test"]
 
 
@@ -23,9 +24,13 @@ class CorpusSettings(Settings):
     only_languages: tuple[str, ...] = ()  # keep the utterances that are mainly in one of these
     splits: tuple[Split, ...] = Field(("train", "dev", "test"), min_length=1)
     max_hours: Annotated[dict[Split, PositiveFloat], BeforeValidator(_hours_by_split)] = Field(default_factory=dict)
-    min_sample_rate: int = 0
+    exclude: Patterns = ()  # transcripts to pass over, such as `comp-c/*`
+    tiers: Patterns = ()  # of TextGrid and ELAN files: those that hold the speech
     skip_unusable: bool = False  # go on without utterances whose audio or times are wrong
     run_pipes: bool = False  # run the shell commands in a Kaldi wav.scp
+
+    def hours_of(self, split: str) -> float:
+        return next((hours for name, hours in self.max_hours.items() if name == split), math.inf)
 
 
 class DataSettings(Settings):

@@ -4,6 +4,8 @@ As in Bentum et al. (2022): no set leans on one meeting, and each holds speech l
 """
 
 import hashlib
+import re
+from collections import Counter
 from collections.abc import Sequence
 from itertools import zip_longest
 
@@ -22,10 +24,8 @@ def assign_splits(utterances: Sequence[Utterance]) -> list[str]:
     """The split of each utterance. Where no meeting is named, a recording counts as one."""
     target = HELD_OUT_SHARE * sum(utterance.duration for utterance in utterances)
     meetings: dict[str, list[int]] = {}
-    for index in sorted(
-        range(len(utterances)), key=lambda i: (utterances[i].audio, utterances[i].start, utterances[i].id)
-    ):
-        meetings.setdefault(utterances[index].meeting or utterances[index].audio.name, []).append(index)
+    for index in sorted(range(len(utterances)), key=lambda index: _time_order(utterances[index])):
+        meetings.setdefault(_meeting(utterances[index]), []).append(index)
     # A small corpus gets shorter stretches, so that each held-out set still has at least two.
     length = min(STRETCH_SECONDS, target / 2)
     queues = [
@@ -36,14 +36,26 @@ def assign_splits(utterances: Sequence[Utterance]) -> list[str]:
     stretches = [stretch for turn in zip_longest(*queues) for stretch in turn if stretch]
     splits = ["train"] * len(utterances)
     held = {"test": 0.0, "dev": 0.0}
+    taken: Counter[tuple[str, str]] = Counter()
     for stretch in stretches[:-1]:  # the last one is for training, however small the corpus
-        split = min(held, key=held.__getitem__)
+        meeting = _meeting(utterances[stretch[0]])
         duration = sum(utterances[index].duration for index in stretch)
-        if not held[split] or held[split] + duration / 2 <= target:
+        if roomy := [split for split, seconds in held.items() if not seconds or seconds + duration / 2 <= target]:
+            split = min(roomy, key=lambda split: (taken[split, meeting], held[split]))
             held[split] += duration
+            taken[split, meeting] += 1
             for index in stretch:
                 splits[index] = split
     return splits
+
+
+def _meeting(utterance: Utterance) -> str:
+    return utterance.meeting or utterance.audio.name
+
+
+def _time_order(utterance: Utterance) -> tuple[str, float, str]:
+    """Sorts `chunk_9` before `chunk_10`."""
+    return re.sub(r"\d+", lambda digits: digits[0].zfill(20), str(utterance.audio)), utterance.start, utterance.id
 
 
 def _stretches(meeting: list[int], utterances: Sequence[Utterance], length: float) -> list[list[int]]:

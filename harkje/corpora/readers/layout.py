@@ -12,6 +12,7 @@ from harkje.errors import HarkjeError
 
 _SOUND = (".wav", ".flac", ".sph", ".aiff", ".opus", ".ogg", ".m4a", ".aac", ".mp3", ".wma", ".mka")
 MEDIA_SUFFIXES = (*_SOUND, ".mp4", ".mkv", ".mov", ".webm", ".avi", ".mpg", ".ts")  # the least lossy first
+UNDIVIDED = "all"
 _SPLIT_NAMES = {"train": "train", "dev": "dev", "devel": "dev", "valid": "dev", "test": "test", "eval": "test"}
 _TIME = re.compile(r"(?:(?:(\d{1,3}):)?(\d{1,3}):)?((?:\d{1,9}(?:[.,]\d*)?|\.\d+)(?:[eE]-\d{1,3})?)")
 
@@ -24,6 +25,7 @@ class Layout:
     read: Callable[[Path, list[Path], Corpus], None]
     needs: str  # what `find` looks for, in words
     is_flat: bool = False  # whether `find` stays out of subfolders
+    confirm: Callable[[list[Path]], bool] = bool  # when guessing: whether what was found is not of a look-alike
 
 
 def walk(folder: Path, suffixes: Iterable[str]) -> Iterator[Path]:
@@ -54,6 +56,11 @@ class Recordings:
     def __contains__(self, stem: str) -> bool:
         return name_key(stem) in self._by_stem
 
+    def without(self, used: Iterable[Path]) -> list[Path]:
+        """The recordings that are not among `used`, nor another form of one."""
+        names = {path.with_suffix("") for path in used}
+        return [path for paths in self._by_stem.values() for path in paths if path.with_suffix("") not in names]
+
     def find(self, stem: str, place: Place) -> Path:
         """The recording of this name that is nearest to the transcript at `place`; of its forms, the least lossy."""
         if stem not in self:
@@ -79,6 +86,13 @@ def split_named(name: str) -> str:
     return _SPLIT_NAMES.get(name.lower(), "")
 
 
+def split_tables(folder: Path, suffixes: Container[str]) -> list[Path]:
+    """The files in a folder that are named after a split, or else the one that holds all of an undivided corpus."""
+    tables = sorted(path for path in folder.iterdir() if path.suffix.lower() in suffixes)
+    divided = [path for path in tables if split_named(path.stem)]
+    return divided or [path for path in tables if path.stem.lower() == UNDIVIDED]
+
+
 def split_of(path: Path, folder: Path) -> str:
     """The split that the nearest folder around `path`, up to the corpus folder itself, is named after, or ""."""
     names = [folder.name, *path.relative_to(folder).parent.parts]
@@ -90,8 +104,3 @@ def seconds(text: str, place: Place) -> float:
     if not (match := _TIME.fullmatch(text)):
         raise HarkjeError(f"'{text[:40]}' is not a time; write seconds, such as 12.5, or h:mm:ss", *place)
     return 3600 * int(match[1] or 0) + 60 * int(match[2] or 0) + float(match[3].replace(",", "."))
-
-
-def language_named(name: str, codes: Container[str]) -> str:
-    """The language code that is a word of a tier's or file's name, as in `Jan (fy)` or `raad.nl`, or ""."""
-    return next((word for word in reversed(re.split(r"[\W_]+", name.lower())) if word in codes), "")
