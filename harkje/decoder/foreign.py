@@ -1,0 +1,21 @@
+"""A decoder for a finished CTC model that comes with no lexicon and no dev set."""
+
+from harkje.decoder.confidence import Calibration
+from harkje.decoder.decoder import Decoder
+from harkje.decoder.settings import DecodeSettings, Method, Weights
+from harkje.lexicon.lexicon import Lexicon
+from harkje.lexicon.units import Units
+from harkje.lm.ngram import NgramModel
+
+# Fitted on English dev data with wav2vec2-base-960h; `tools/bench decoder_english --tune` prints them.
+WEIGHTS = Weights(lm=0.5, word=0.75, unknown=-3.3, spelling=0.38)
+CALIBRATION = Calibration(bias=0.11, posterior=0.81, acoustic=-0.11, spelled=-1.04, duration=0.17, lm=0.47)
+NO_WEIGHTS = Weights(lm=0, word=0, switch=0, unknown=0, spelling=0)
+
+
+def foreign_decoder(units: Units, lm: NgramModel | None = None, method: Method = "lm") -> Decoder:
+    """The words of `lm`, in any letter case and tagged or not, are the lexicon. Other words are spelled."""
+    decoder = Decoder(units, Lexicon([]), None, (), DecodeSettings(method=method, weights=NO_WEIGHTS))
+    if lm is not None and method == "lm":
+        decoder = decoder.with_lm(lm).with_settings(weights=WEIGHTS)
+    return decoder.with_calibration(CALIBRATION)

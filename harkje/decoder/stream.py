@@ -1,0 +1,128 @@
+"""Decoding frames as they come. A whole recording is a stream that is fed once."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from harkje.decoder.confidence import Calibration
+from harkje.decoder.graph import NONE, Graph, concatenate
+from harkje.decoder.lattice import Lattice
+from harkje.decoder.passing import Rules, Space
+from harkje.decoder.paths import through
+from harkje.decoder.search import Piece, Search
+from harkje.decoder.settings import DecodeSettings
+from harkje.decoder.spelling import word_units
+from harkje.errors import HarkjeError
+from harkje.lexicon.units import Units
+from harkje.lm.ngram import NgramModel, Tables
+from harkje.transcript import Word
+
+IMPOSSIBLE = np.float32(-1e4)  # stands in for minus infinity, so that some token always survives
+CONFIDENCE_BEAM = 10.0  # words on paths that are this much worse than the best hardly move a confidence
+
+
+@dataclass(frozen=True, eq=False)
+class Setup:
+    """What the streams of one decoder share."""
+
+    space: Space
+    words: list[str]
+    languages: tuple[str, ...]  # and "" last, for NONE
+    letters: list[str]  # what each unit writes
+    silent: np.ndarray  # special units, such as <unk>, which count as the blank
+    greedy: bool
+    calibration: Calibration
+
+    @classmethod
+    def of(
+        cls,
+        units: Units,
+        graph: Graph,
+        words: list[str],
+        languages: tuple[str, ...],
+        lm: NgramModel,
+        settings: DecodeSettings,
+        calibration: Calibration,
+    ) -> "Setup":
+        boundary = NONE if units.boundary is None else units.boundary
+        weights = settings.search_weights.model_dump()
+        rules = Rules(units.blank, boundary, settings.beam, settings.unit_beam, settings.max_tokens, **weights)
+        first, later = word_units(units)
+        separates = first if boundary == NONE else np.arange(len(first)) == boundary
+        space = Space(Graph(*map(_read_only, graph)), Tables(*map(_read_only, lm.tables)), rules, separates)
+        letters = [units.text([unit]) for unit in range(len(first))]
+        silent = np.flatnonzero(~(first | later | separates))
+        return cls(space, words, (*languages, ""), letters, silent, settings.method == "greedy", calibration)
+
+
+def _read_only(array: np.ndarray) -> np.ndarray:
+    """Like an array that is mapped from a file, so that Numba compiles the search once for both."""
+    view = array.view()
+    view.flags.writeable = False
+    return view
+
+
+class Stream:
+    """Together, `feed` and `finish` return what `Decoder.decode` gives for all the frames. For one thread at a time."""
+
+    def __init__(self, setup: Setup, frame_shift: float, offset: float) -> None:
+        self._setup = setup
+        self._search = Search(setup.space)
+        self._frame_shift = frame_shift
+        self._offset = offset
+
+    def feed(self, log_probs: np.ndarray) -> list[Word]:
+        """Take the next frames, and return the words that have become final."""
+        pieces = [*self._search.feed(self._prepared(log_probs)), self._search.settled()]
+        return self._lattice(pieces, CONFIDENCE_BEAM).words()
+
+    def pending(self) -> list[Word]:
+        """The best guess at the words after the final ones. Later frames may change it."""
+        return self._lattice([self._search.rest()], CONFIDENCE_BEAM).words()
+
+    def finish(self, log_probs: np.ndarray | None = None) -> list[Word]:
+        """Take the last frames, if any, and return all remaining words."""
+        return self.pending() if log_probs is None else self.lattice(log_probs, CONFIDENCE_BEAM).words()
+
+    def lattice(self, log_probs: np.ndarray, beam: float) -> Lattice:
+        """Take the last frames, and return the remaining paths that are within `beam` of the best."""
+        return self._lattice([*self._search.feed(self._prepared(log_probs)), self._search.rest()], beam)
+
+    def _prepared(self, log_probs: np.ndarray) -> np.ndarray:
+        setup = self._setup
+        if log_probs.ndim != 2 or log_probs.shape[1] != len(setup.letters):
+            raise HarkjeError(
+                f"the decoder has {len(setup.letters)} units, and the posteriors have the shape {log_probs.shape}; "
+                "use the decoder that was made for this acoustic model"
+            )
+        scores = np.maximum(log_probs, IMPOSSIBLE, dtype=np.float32, order="C")
+        if not scores.max(initial=0) < np.inf:
+            raise HarkjeError("the acoustic model gave values that are not numbers; train or copy it again")
+        if len(setup.silent) > 1:
+            blank = scores.T[setup.silent].max(axis=0)
+            scores[:, setup.silent] = IMPOSSIBLE
+            scores[:, setup.space.rules.blank] = blank
+        if setup.greedy:
+            scores[np.arange(scores.shape[1]) != scores.argmax(axis=1, keepdims=True)] = IMPOSSIBLE
+        return scores
+
+    def _lattice(self, pieces: list[Piece], beam: float) -> Lattice:
+        setup, parts, texts, languages, last_node = self._setup, [], [], [], 0
+        for arcs, letters in pieces:
+            arcs = arcs.take(np.flatnonzero(through(arcs, 1.0, False) > -beam))
+            trails = letters.tolist()
+            for word, trail in zip(arcs["word"].tolist(), arcs["trail"].tolist(), strict=True):
+                texts.append(self._spelled(trails, trail) if word == NONE else setup.words[word])
+            languages += map(setup.languages.__getitem__, arcs["language"].tolist())
+            arcs["source"] += last_node
+            arcs["target"] += last_node
+            last_node = arcs["target"].max(initial=last_node)
+            parts.append(arcs)
+        return Lattice(concatenate(parts), texts, languages, self._frame_shift, self._offset, setup.calibration)
+
+    def _spelled(self, trails: list[tuple[int, int]], trail: int) -> str:
+        letters = []
+        while trail != NONE:
+            trail, unit = trails[trail]
+            letters.append(self._setup.letters[unit])
+        return "".join(reversed(letters))
