@@ -3,8 +3,14 @@ languages: [fy, nl]
 
 data:
   corpora:
-    - {name: commonvoice-fy, format: commonvoice, language: fy, path: [speech/commonvoice/fy-NL, fy-NL, "*/fy-NL"]}
-    - {name: commonvoice-nl, format: commonvoice, language: nl, path: [speech/commonvoice/nl, nl, "cv-corpus*/nl"]}
+    - &commonvoice
+      name: commonvoice-fy
+      language: fy
+      path: [fy-NL, "*/fy-NL", "*/*/fy-NL"]
+      format: commonvoice
+      skip_unusable: true
+      max_hours: {train: 20, dev: 0.5, test: 2}
+    - {<<: *commonvoice, name: commonvoice-nl, language: nl, path: [nl, "*/nl", "*/*/nl"]}
     - {name: fillets, format: tsv, language: nl, path: speech/nl-fillets, optional: true}
     - {name: nathalie, format: tsv, language: nl, path: speech/nl-nathalie, optional: true}
     - {name: flemishguy, format: tsv, language: nl, path: speech/nl-flemishguy, optional: true}
@@ -15,6 +21,9 @@ text:
     - {path: "text/nl/*", language: nl, optional: true}
     - {path: council/earlier_minutes, language: nl, optional: true}
     - {path: text/mixed/motion_titles.txt, optional: true}
+  word_lists:
+    - {path: lexicon/fy_wordlist.txt, language: fy, optional: true}
+    - {path: lexicon/nl_wikipron.tsv, language: nl, optional: true}
 
 features:
   encoder: openai/whisper-small

@@ -20,6 +20,7 @@ class FrontEnd(Protocol):
     dimension: int
     frame_shift: float
     window: float  # seconds that it takes at a time, in training and in decoding alike
+    pads: bool  # whether a shorter window costs as much as a full one
 
     def __call__(self, samples: Samples) -> Tensor:
         """Frames by features; the frames cover the samples and no more."""
@@ -31,6 +32,7 @@ class Filterbank:
     dimension = 80
     frame_shift = 0.01
     window = 15.0
+    pads = False
 
     def __init__(self) -> None:
         from lhotse.features.kaldi.layers import Wav2LogFilterBank
@@ -54,12 +56,12 @@ class Encoder:
         self.model = load_fast(kind, name, precision, **options)
         config = self.model.config
         self.dimension: int = getattr(config, "output_hidden_size", None) or config.hidden_size
-        self._fixed_window = config.model_type == "whisper"
-        self.window = float(self.extractor.chunk_length) if self._fixed_window else 15.0
+        self.pads = config.model_type == "whisper"
+        self.window = float(self.extractor.chunk_length) if self.pads else 15.0
         self.frame_shift = self._measure_shift()
 
     def __call__(self, samples: Samples) -> Tensor:
-        size = round(self.window * SAMPLE_RATE) if self._fixed_window else max(len(samples), 1)
+        size = round(self.window * SAMPLE_RATE) if self.pads else max(len(samples), 1)
         frames = [self._encode(samples[start : start + size]) for start in range(0, max(len(samples), 1), size)]
         return torch.cat(frames)[: frame_count(samples, self.frame_shift)]
 
@@ -69,7 +71,7 @@ class Encoder:
         return self.model(values)[0][0]
 
     def _measure_shift(self) -> float:
-        if self._fixed_window:
+        if self.pads:
             return self.window / self.model.config.max_source_positions
         with torch.inference_mode():  # every architecture states its strides in another way
             short, long = (len(self._encode(np.zeros(round(s * SAMPLE_RATE), np.float32))) for s in (0.16, 0.8))

@@ -9,11 +9,11 @@ import numpy as np
 
 from harkje.acoustic.settings import FeatureSettings
 from harkje.audio.media import SAMPLE_RATE, Samples, read
+from harkje.audio.pauses import PAUSE
 from harkje.audio.perturb import at_speed, in_a_room, no_speech
 from harkje.corpora.utterance import Utterance
 from harkje.errors import HarkjeError
 
-PAUSE = 0.3  # seconds between the utterances of a window; in training, up to this
 MAX_SECONDS = 120
 MAX_COPIES = 10  # for the sake of balance
 NO_SPEECH_SHARE = 0.015  # of the training windows
@@ -110,7 +110,7 @@ def _checked(utterances: Sequence[Utterance]) -> Sequence[Utterance]:
     for utterance in utterances:
         if utterance.duration > MAX_SECONDS:
             raise HarkjeError(
-                f"utterance {utterance.id} lasts {utterance.duration:.0f} s; cut it into parts of at most {MAX_SECONDS} s",
+                f"utterance {utterance.id} lasts {utterance.duration:.0f} s; cut it to {MAX_SECONDS} s or less",
                 utterance.audio,
             )
     return utterances

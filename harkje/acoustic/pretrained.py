@@ -9,6 +9,7 @@ import torch
 from torch import nn
 
 from harkje.acoustic.settings import Precision
+from harkje.acoustic.time_major import make_time_major
 from harkje.errors import HarkjeError
 from harkje.training.device import best_device, has_bf16
 
@@ -37,13 +38,9 @@ def load_fast(kind: Any, name: str, precision: Precision, **options: Any) -> Any
     if precision == "auto":
         precision = "bf16" if has_bf16(device) else "int8"
     model = load_network(kind, name, torch.bfloat16 if precision == "bf16" else torch.float32, **options).to(device)
-    layers = next(
-        module for path, module in model.named_modules() if path in ("layers",) or path.endswith("encoder.layers")
-    )
-    # The convolutions leave time as the inner dimension, and every residual sum would keep that slow layout.
-    layers[0].register_forward_pre_hook(lambda _, inputs: (inputs[0].contiguous(), *inputs[1:]) if inputs else None)
+    make_time_major(model)
     if precision == "int8" and device.type == "cpu":
-        _quantise(layers)
+        _quantise(model)
     return model
 
 
@@ -52,10 +49,14 @@ def save_pretrained(part: Any, folder: Any) -> None:
         part.save_pretrained(folder, save_original_format=False)
 
 
-def _quantise(layers: nn.Module) -> None:
+def _quantise(model: nn.Module) -> None:
+    """The transformer layers only: the layers around them are small, and more sensitive."""
     with warnings.catch_warnings(action="ignore"):  # deprecated, but its successor needs a compiler to be fast
-        settings = {nn.Linear: torch.ao.quantization.per_channel_dynamic_qconfig}
-        torch.ao.quantization.quantize_dynamic(layers, settings, inplace=True)
+        linear = (
+            name for name, part in model.named_modules() if type(part) is nn.Linear and "layers" in name.split(".")
+        )
+        settings = dict.fromkeys(linear, torch.ao.quantization.per_channel_dynamic_qconfig)
+        torch.ao.quantization.quantize_dynamic(model, settings, inplace=True)
 
 
 @contextmanager

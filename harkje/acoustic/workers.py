@@ -11,7 +11,7 @@ MAX_WORKERS = 4  # each holds one window's activations
 
 
 def map_windows(function: Callable[[Item], Result], windows: Iterable[Item]) -> Iterator[Result]:
-    """Apply a network to windows side by side. That beats splitting each one over the cores, which wait on each other."""
+    """Apply a network to windows side by side: cores that share one window mostly wait for each other."""
     cores, windows = torch.get_num_threads(), iter(windows)
     first = list(islice(windows, min(cores, MAX_WORKERS)))
     workers = next(count for count in range(len(first) or 1, 0, -1) if cores % count == 0)

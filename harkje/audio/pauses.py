@@ -6,8 +6,9 @@ import numpy as np
 
 from harkje.audio.media import SAMPLE_RATE, Samples
 
+PAUSE = 0.3  # seconds of silence between clips that share a window; in training, up to this
 _STEP = SAMPLE_RATE // 100
-_PAUSE = np.hanning(41)  # weighs 0.4 s of steps: longer than the closure of a stop, and lowest mid-pause
+_SMOOTHING = np.hanning(41)  # weighs 0.4 s of steps: longer than the closure of a stop, and lowest mid-pause
 _EARLIEST_CUT = 0.7  # of a window; fuller windows are cheaper for an encoder that pads them
 
 
@@ -30,7 +31,7 @@ def cut_at_pauses(pieces: Iterable[Samples], seconds: float) -> Iterator[tuple[f
 
 def _quietest(window: Samples) -> int:
     steps = window[: len(window) // _STEP * _STEP].reshape(-1, _STEP)
-    loudness = np.convolve(steps.std(1), _PAUSE, "valid")
+    loudness = np.convolve(steps.std(1), _SMOOTHING, "valid")
     earliest = int(_EARLIEST_CUT * len(loudness))
     latest_first = loudness[earliest:][::-1]
-    return (len(loudness) - 1 - int(latest_first.argmin()) + len(_PAUSE) // 2) * _STEP
+    return (len(loudness) - 1 - int(latest_first.argmin()) + len(_SMOOTHING) // 2) * _STEP

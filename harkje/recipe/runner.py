@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from harkje.errors import HarkjeError
 from harkje.files import read_json, replace_folder, write_json
 from harkje.recipe.stage import Stage
 from harkje.recipe.stages import OUTPUTS, STAGES
@@ -44,8 +45,8 @@ def _reason_to_run(work: Work, number: int) -> str | None:
         return "first run"
     stamp = read_json(_stamp(work, number))
     for name in stamp["made"]:
-        if not (work.folder / OUTPUTS[number] / name).exists():
-            return f"{OUTPUTS[number]}/{name} is missing"
+        if not (work.folder / name).exists():
+            return f"{name} is missing"
     for key, state in stamp["used"].items():
         kind, _, name = key.partition(":")
         if work.observe(kind, name) != state:
@@ -56,18 +57,21 @@ def _reason_to_run(work: Work, number: int) -> str | None:
 
 
 def _run(work: Work, number: int, script: Path) -> None:
-    drafts, output = work.state / "drafts", work.folder / OUTPUTS[number]
+    drafts = work.state / "drafts"
     shutil.rmtree(drafts, ignore_errors=True)  # left by a run that was killed
     stage = Stage(work, number, drafts / OUTPUTS[number])
     stage.output.mkdir(parents=True)
     stage.note("script", str(number))
-    runpy.run_path(str(script))["run"](stage)
+    if "run" not in (names := runpy.run_path(str(script))):
+        raise HarkjeError("a stage script has to define run(stage)", script)
+    names["run"](stage)
 
-    made = sorted(file.relative_to(stage.output).as_posix() for file in stage.output.rglob("*") if file.is_file())
+    made = sorted(file.relative_to(drafts).as_posix() for file in drafts.rglob("*") if file.is_file())
     _stamp(work, number).unlink(missing_ok=True)
-    replace_folder(stage.output, output)
-    if not made:  # the recipe has this stage switched off
-        shutil.rmtree(output)
+    for draft in list(drafts.iterdir()):
+        replace_folder(draft, output := work.folder / draft.name)
+        if not any(output.iterdir()):  # the recipe has this stage switched off
+            output.rmdir()
     write_json(_stamp(work, number), {"used": stage.used, "made": made})
 
 

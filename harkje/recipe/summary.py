@@ -12,5 +12,5 @@ def summary(work: Path, last_stage: int) -> str:
         lines.append(read_text(work / "score/RESULTS.md"))
     if last_stage >= STAGES.index("export") and (work / "model").exists():
         lines.append(f"Model:     {work / 'model'}")
-        lines += [f"Subtitles: {path}" for path in (work / "model").glob("example/*.srt")]
+        lines += [f"Subtitles: {path}" for path in work.glob("example/*.srt")]
     return "".join(f"{line}\n" for line in lines)

@@ -77,7 +77,9 @@ def open_work(folder: Path, recipe: Path, corpus_root: Path | None, configs: Seq
     folder, recipe = folder.resolve(), recipe.resolve()
     if not (recipe / "recipe.yaml").is_file():
         raise HarkjeError("this is no recipe, as it has no recipe.yaml; make one with `harkje new`", recipe)
-    if not (folder / STATE).is_dir() and (taken := [name for name in (*OUTPUTS, "cache") if (folder / name).exists()]):
+    if not (folder / STATE).is_dir() and (
+        taken := [name for name in (*OUTPUTS, "example", "cache") if (folder / name).exists()]
+    ):
         raise HarkjeError(f"this is no work folder, and a stage would replace its '{taken[0]}'; name another", folder)
     (folder / STATE).mkdir(parents=True, exist_ok=True)
     lock = FileLock(folder / STATE / "lock")

@@ -1,0 +1,47 @@
+"""The table of contents of a model folder, `model.json`, by which a folder is known to be whole."""
+
+from pathlib import Path
+
+from harkje import __version__
+from harkje.errors import HarkjeError
+from harkje.files import read_json, write_json
+from harkje.settings import Settings, check
+
+FORMAT_VERSION = 1
+CONTENTS = "model.json"
+_BINARY = {".npy", ".safetensors"}  # the text files may be edited
+
+
+class Contents(Settings):
+    format: int
+    made_by: str
+    languages: tuple[str, ...]
+    files: dict[str, int]  # name and size
+
+
+def seal(folder: Path, languages: tuple[str, ...]) -> None:
+    """List the files that recognition needs, which are all that `folder` holds so far."""
+    files = {
+        path.relative_to(folder).as_posix(): path.stat().st_size for path in sorted(folder.rglob("*")) if path.is_file()
+    }
+    contents = Contents(format=FORMAT_VERSION, made_by=f"harkje {__version__}", languages=languages, files=files)
+    write_json(folder / CONTENTS, contents.model_dump())
+
+
+def verify(folder: Path) -> Contents:
+    missing = "this file of the model is missing; copy the whole model folder again"
+    if not (folder / CONTENTS).is_file():
+        raise HarkjeError(f"{missing}, or name the folder that stage 11 wrote", folder / CONTENTS)
+    stored = read_json(folder / CONTENTS)
+    if isinstance(stored, dict) and isinstance(version := stored.get("format"), int) and version > FORMAT_VERSION:
+        raise HarkjeError(
+            f"the model has format {version}, and this Harkje reads {FORMAT_VERSION}; upgrade Harkje", folder
+        )
+    contents = check(Contents, stored, folder / CONTENTS)
+    for name, size in contents.files.items():
+        path = folder / name
+        if not path.is_file():
+            raise HarkjeError(missing, path)
+        if path.suffix in _BINARY and path.stat().st_size != size:
+            raise HarkjeError(f"this has {path.stat().st_size} bytes instead of {size}; copy the file again", path)
+    return contents
