@@ -9,6 +9,7 @@ from harkje.text.material import Material
 from harkje.text.sentences import Sentences
 
 LONGEST_NGRAM = 3
+STATED_BONUS = 10.0  # log odds; overlapping n-grams count the same evidence several times
 
 
 @dataclass
@@ -43,25 +44,35 @@ class NaiveBayes:
         return cls(list(vectorizer.get_feature_names_out()), shared, weights(counts), weights(None))
 
     def __post_init__(self) -> None:
+        if not self.sentence_weights.shape == self.word_weights.shape == (len(self.ngrams) + 1, self.size):
+            raise ValueError("its tables differ in size")
         self._rows = {ngram: row for row, ngram in enumerate(self.ngrams)}
         self._shared = set(self.shared)
 
-    def label(self, text: Sentences, stated: int | None) -> np.ndarray:
-        """A word that one language has is classified alone; any other gets the language of its sentence."""
-        sentences = self.label_sentences(text) if stated is None else np.full(len(text.lengths), stated)
-        shared = np.array([word in self._shared for word in text.words], dtype=bool)
-        return np.where(shared[text.tokens], np.repeat(sentences, text.lengths), self.label_words(text))
+    @property
+    def size(self) -> int:
+        return self.word_weights.shape[-1]
 
-    def label_sentences(self, text: Sentences) -> np.ndarray:
-        return text.sums(self._scores(text.words, self.sentence_weights)[text.tokens]).argmax(axis=1)
+    def label(self, text: Sentences, stated: int | None = None) -> np.ndarray:
+        """A word that several languages have gets the language of its sentence; any other is classified alone."""
+        of_sentence = np.repeat(self.label_sentences(text, stated), text.lengths)
+        return np.where(self.is_shared(text), of_sentence, self.label_words(text))
+
+    def label_sentences(self, text: Sentences, stated: int | None = None) -> np.ndarray:
+        scores = text.sums(self._scores(text.words, self.sentence_weights))
+        if stated is not None:
+            scores[:, stated] += STATED_BONUS
+        return scores.argmax(axis=1)
 
     def label_words(self, text: Sentences) -> np.ndarray:
         return self._scores(text.words, self.word_weights).argmax(axis=1)[text.tokens]
 
+    def is_shared(self, text: Sentences) -> np.ndarray:
+        return np.array([word in self._shared for word in text.words], dtype=bool)[text.tokens]
+
     def _scores(self, words: list[str], weights: np.ndarray) -> np.ndarray:
         ngrams = Sentences.of(map(_ngrams, words))
-        rows = np.array([self._rows.get(ngram, -1) for ngram in ngrams.words], dtype=np.int64)
-        return ngrams.sums(weights[rows[ngrams.tokens]])
+        return ngrams.sums(weights[[self._rows.get(ngram, -1) for ngram in ngrams.words]])
 
 
 def _ngrams(word: str) -> list[str]:

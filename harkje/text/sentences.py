@@ -33,9 +33,9 @@ class Sentences:
         return np.diff(self.bounds)
 
     def sums(self, values: np.ndarray) -> np.ndarray:
-        """Add up, for each sentence, an array that has a row for each token."""
-        running = np.concatenate([np.zeros((1, *values.shape[1:])), np.cumsum(values, axis=0, dtype=np.float64)])
-        return np.diff(running[self.bounds], axis=0)
+        """Add up, for each sentence, a table that has a row for each of `words`."""
+        running = (np.concatenate([[0], np.cumsum(column[self.tokens], dtype=np.float64)]) for column in values.T)
+        return np.stack([np.diff(column[self.bounds]) for column in running], axis=1)
 
     def split(self, values: list[Item]) -> Iterator[list[Item]]:
         """Cut a list that has an item for each token into one for each sentence."""

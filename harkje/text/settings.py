@@ -1,18 +1,10 @@
 """The `text` section of a recipe."""
 
-from typing import Literal
+from typing import Annotated, Literal
+
+from pydantic import Field
 
 from harkje.settings import Patterns, Settings
-
-Method = Literal["context", "bayes"]
-
-
-class WordListSettings(Settings):
-    """Word lists or lexicons that teach the tagger a language's words. They are not language-model text."""
-
-    path: Patterns
-    language: str
-    optional: bool = False
 
 
 class SourceSettings(Settings):
@@ -23,7 +15,13 @@ class SourceSettings(Settings):
     optional: bool = False
 
 
+class WordListSettings(SourceSettings):
+    """Word lists or lexicons that teach the tagger a language's words. They are not language-model text."""
+
+    language: Annotated[str, Field(min_length=1)]
+
+
 class TextSettings(Settings):
     sources: tuple[SourceSettings, ...] = ()
     word_lists: tuple[WordListSettings, ...] = ()
-    tagger: Method = "context"
+    tagger: Literal["context", "bayes"] = "context"

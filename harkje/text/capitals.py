@@ -1,0 +1,30 @@
+"""Finding abbreviations such as BZK, KING and PvdA by how they are written."""
+
+from collections import Counter
+
+import regex
+
+from harkje.text.folding import fold
+
+_LETTERS = regex.compile(r"(?<![\p{L}\p{M}]['’]?)[\p{L}\p{M}]{2,}")
+
+
+class Capitals:
+    def __init__(self) -> None:
+        self._pieces: Counter[str] = Counter()
+
+    def count(self, sentence: str) -> str:
+        """Count a sentence's words, and pass it on. Headings and transcripts that are all in capitals show nothing."""
+        if not sentence.isupper():
+            self._pieces.update(sentence.split())
+        return sentence
+
+    def abbreviations(self) -> dict[str, int]:
+        """The words that are mostly written in capitals, and how often they are."""
+        upper: Counter[str] = Counter()
+        other: Counter[str] = Counter()
+        for piece, count in self._pieces.items():
+            for word in _LETTERS.findall(piece):
+                capitals = sum(map(str.isupper, word))
+                (upper if capitals >= max(2, len(word) / 2) else other)[fold(word)] += count
+        return {word: upper[word] for word in sorted(upper) if upper[word] > other[word]}

@@ -1,0 +1,131 @@
+"""From the lines of pages to paragraphs: page furniture goes, and wrapped lines are joined."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from functools import cache
+from itertools import chain, pairwise
+
+from harkje.text import packs
+from harkje.text.segment import BULLET, is_finished, without_label
+
+EDGE = 3  # a running header or footer is among this many lines at the top or the bottom of a page
+LONGEST_FURNITURE = 120
+WRAPPED_SHARE = 0.1  # a text is wrapped if this share of its lines plainly runs on
+FULL_SHARE = 0.8  # of the usual width; letters differ in width, so a full line may have fewer of them
+_PAGE_NUMBER = re.compile(r"(?:- ?)?\d{1,3}(?: ?/ ?\d{1,3})?(?: ?-)?")
+
+
+def paragraphs_of(pages: list[str], blocks: bool = False) -> Iterator[str]:
+    """With `blocks`, an empty line is known to end a paragraph, and lines have no set width."""
+    lines = _without_furniture([list(map(str.strip, page.splitlines())) for page in pages], blocks)
+    width = None if blocks else _wrapping_width(lines)
+    if not blocks and width is None:
+        yield from filter(None, lines)
+        return
+    hyphenated: set[str] | None = None
+    parts: list[str] = []
+    last, gap = "", False
+    for line in lines:
+        if not line:
+            gap = True
+            continue
+        if not parts or (gap and blocks) or not _runs_on(last, line, gap, width):
+            if parts:
+                yield "".join(parts)
+            parts = [line]
+        elif last[-1] in "-\xad" and last[-2:-1].isalnum() and line.split()[0] not in packs.documents().conjunctions:
+            if hyphenated is None:
+                hyphenated = {
+                    piece.strip(".,;:()").lower()
+                    for text in lines
+                    if "-" in text
+                    for piece in text.split()
+                    if "-" in piece
+                }
+            parts[-1] = last if _keeps_hyphen(last.split()[-1], line.split()[0], hyphenated) else last[:-1]
+            parts.append(line)
+        else:
+            parts += [" ", line]
+        last, gap = line, False
+    if parts:
+        yield "".join(parts)
+
+
+def _without_furniture(pages: list[list[str]], blocks: bool) -> list[str]:
+    """All lines in a row. A page number marks the edge of a page too, for text that has lost its page breaks."""
+    cut: list[list[str]] = []
+    for page in pages:
+        cut.append([])
+        for line in page:
+            if len(line) <= LONGEST_FURNITURE and (_PAGE_NUMBER.fullmatch(line) or _furniture().fullmatch(line)):
+                if line[-1].isdigit() or line[-1] == "-":
+                    cut.append([])
+            elif line or cut[-1]:
+                cut[-1].append(line)
+    if blocks:
+        return [line for page in cut for line in page]
+    cut = [page for page in cut if page]
+    edges = [_edges(page) for page in cut]
+    seen = Counter(form for edge in edges for form in set(edge.values()))
+    running = {form for form, count in seen.items() if count >= max(2, 0.4 * len(cut))}
+    for page, edge in zip(cut, edges, strict=True):
+        for place in sorted((place for place, form in edge.items() if form in running), reverse=True):
+            del page[place]
+        while page and not page[-1]:
+            page.pop()
+    return list(chain.from_iterable(cut))
+
+
+def _edges(page: list[str]) -> dict[int, tuple[bool, str]]:
+    """The lines at the top and the bottom that are not sentences, without the numbers that differ by page."""
+    filled = [place for place, line in enumerate(page) if line]
+    return {
+        place: (top, re.sub(r"\d+", "0", page[place]))
+        for top, places in ((False, filled[-EDGE:]), (True, filled[: min(EDGE, len(filled) // 2)]))
+        for place in places
+        if len(page[place]) <= LONGEST_FURNITURE and page[place][-1] not in ".?!:;,"
+    }
+
+
+@cache
+def _furniture() -> re.Pattern[str]:
+    return packs.any_pattern(packs.documents().furniture)
+
+
+def _wrapping_width(lines: list[str]) -> int | None:
+    """The usual length of a full line, or None if lines are not wrapped: each is then a sentence or a paragraph."""
+    lines = list(filter(None, lines))
+    step = 1 + len(lines) // 5000
+    sample = list(pairwise(lines))[::step]
+    # In text with no punctuation, such as recogniser output, a small first letter says nothing.
+    if sum(line[-1] in ".?!" or ". " in line for line in lines[::step]) <= 0.02 * len(lines) / step:
+        return None
+    running_on = sorted(len(line) for line, following in sample if _runs_on(line, following, False, None))
+    return running_on[len(running_on) * 3 // 4] if len(running_on) > WRAPPED_SHARE * len(sample) else None
+
+
+def _runs_on(line: str, following: str, gap: bool, width: int | None) -> bool:
+    if is_finished(line) or BULLET.fullmatch(line):
+        return False
+    full = width is not None and len(line) + len(following.split(maxsplit=1)[0]) >= FULL_SHARE * width
+    unfinished = line[-1] in ",-\xad" or line[-1] == "." or line.rsplit(maxsplit=1)[-1] in packs.documents().unfinished
+    if BULLET.match(following):  # but a number or an initial may begin a line by chance
+        return unfinished and line[-1] != "," and following[0].isalnum() and full and not gap
+    if line[-1] in ":;":
+        return full and not gap and following[0].islower()
+    if following[0].islower():
+        return True
+    return not gap and (unfinished or (full and without_label(following) == following))
+
+
+def _keeps_hyphen(head: str, tail: str, hyphenated: set[str]) -> bool:
+    """Whether the hyphen at the end of a line belongs to the word, or only broke it."""
+    word = (head + tail).strip(".,;:()")
+    stem = head[:-1].strip("(")
+    if head.endswith("\xad"):
+        return False
+    if not (tail[0].islower() and stem[-1:].islower()) or "-" in stem:
+        return True
+    vowels_meet = stem[-1] + tail[0] in ("aa", "ee", "ii", "oo", "uu", "ae", "ai", "au", "ei", "eu", "oe", "oi", "ou")
+    return word.lower() in hyphenated or stem.lower() in packs.documents().hyphenated or vowels_meet

@@ -1,0 +1,43 @@
+"""Written sentences on their way to tagged spoken form.
+
+The tagger learns from normalised text, and the normaliser needs each sentence's language. So a passage is first read
+in its stated language, and sentences whose reading depends on the language are read again once there is a tagger.
+"""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+
+from harkje.text.normalise import normalise, plain_words, telling_words
+from harkje.text.sentences import Sentences
+from harkje.text.tagger import Tagger
+
+
+@dataclass
+class Passage:
+    stated: str  # the language that the text is said to be in, or ""
+    sentences: list[tuple[str, ...]] = field(default_factory=list)
+    _written: dict[int, str] = field(default_factory=dict)  # the sentences that have figures, signs or abbreviations
+
+    @classmethod
+    def of(cls, written: Iterable[str], stated: str) -> "Passage":
+        passage = cls(stated)
+        for place, sentence in enumerate(written):
+            words = plain_words(sentence)
+            if words is None:
+                passage._written[place] = sentence
+                words = normalise(sentence, stated) if stated else telling_words(sentence)
+            passage.sentences.append(tuple(words))  # unlike lists, the garbage collector soon stops visiting these
+        return passage
+
+    def tagged(self, tagger: Tagger) -> list[str]:
+        """Each sentence as a line of tagged words, with its figures said in its own language."""
+        telling = list(self.sentences)
+        if self.stated:
+            for place, sentence in self._written.items():
+                telling[place] = tuple(telling_words(sentence))
+        languages = tagger.main_languages(telling, self.stated) if self._written else []
+        for place, sentence in self._written.items():
+            if languages[place] != self.stated:
+                self.sentences[place] = tuple(normalise(sentence, languages[place]))
+        text = Sentences.of(self.sentences)
+        return tagger.lines(text, tagger.label(text, self.stated))
