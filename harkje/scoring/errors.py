@@ -7,7 +7,7 @@ import regex
 from rapidfuzz.distance import Levenshtein
 
 from harkje.tags import split_tag
-from harkje.text.normalise import fold
+from harkje.text.folding import fold
 
 _WORD = regex.compile(r"[\p{L}\p{M}\p{N}']+")
 
