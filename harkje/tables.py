@@ -3,7 +3,7 @@
 import csv
 import re
 import zipfile
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import chain, islice
 from pathlib import Path
 
@@ -97,7 +97,7 @@ def _text_rows(path: Path) -> Rows:
     separator = _separator([text for _, text in head if text.strip()], path)
     if separator == "\t":
         # Sentences hold unbalanced quotes, so a quote never reaches past a tab. A spreadsheet quotes whole cells.
-        for line, text in chain(head, lines):
+        for line, text in _with_broken_cells_joined(chain(head, lines)):
             cells = text.split("\t")
             yield line, [_unquote(cell) for cell in cells] if '"' in text else cells
         return
@@ -114,6 +114,24 @@ def _text_rows(path: Path) -> Rows:
         raise HarkjeError(
             f"a quote is out of place ({error}); quote the whole cell and double the quotes inside it", path, line
         ) from None
+
+
+def _with_broken_cells_joined(lines: Iterable[tuple[int, str]]) -> Iterator[tuple[int, str]]:
+    """A spreadsheet quotes a cell that holds a line break. Such lines are joined if the quote closes before any tab."""
+    held: list[tuple[int, str]] = []
+    for line, text in lines:
+        if held and _QUOTED.fullmatch('"' + text.partition("\t")[0]):
+            line, text = held[0][0], " ".join([*(part for _, part in held), text])
+        elif held and "\t" not in text and len(held) < HEAD_ROWS:
+            held.append((line, text))
+            continue
+        else:
+            yield from held
+        _, tab, last = text.rpartition("\t")
+        held = [(line, text)] if tab and last.startswith('"') and _QUOTED.fullmatch(last + '"') else []
+        if not held:
+            yield line, text
+    yield from held
 
 
 def _separator(head: list[str], path: Path) -> str:
@@ -149,5 +167,5 @@ def _workbook_rows(path: Path) -> Rows:
             sheet.reset_dimensions()  # some programs state them wrongly, which would cut rows off
             for line, values in enumerate(sheet.iter_rows(values_only=True), 1):
                 yield line, ["" if value is None else str(value) for value in values]
-        except (zipfile.BadZipFile, KeyError, IndexError, ValueError, SyntaxError) as error:
+        except Exception as error:  # zipfile, zlib, the XML parser and openpyxl each raise their own kinds
             raise HarkjeError(f"cannot read this workbook ({error}); save it again, or as TSV", path) from None

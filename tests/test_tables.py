@@ -21,6 +21,7 @@ def table(path, content):
         ("t.tsv", 'path\ttext\na.wav\tJa, hûs\nb.wav\tsei "nee"\n'),
         ("t.tsv", '\ufeffPath\t TEXT \r\n\r\na.wav\tJa, hûs\t\r\n\t\r\nb.wav\t"sei ""nee"""'),
         ("t.tsv", 'Export, 2025\n\nid\ttext\tpath\n1\tJa, hûs\ta.wav\nid\ttext\tpath\n2\tsei "nee"\tb.wav\n'),
+        ("t.tsv", 'path\ttext\tnote\na.wav\t"Ja,\nhûs"\t"x\n\ny"\nb.wav\tsei "nee"\t"z\n'),
         ("t.tsv", 'path;text\na.wav;Ja, hûs\nb.wav;"sei ""nee"""\n'),
         ("t.csv", 'path,text\na.wav, "Ja, hûs"\nb.wav,"sei ""nee"""\n'),
         ("t.csv", 'sep=;\npath;text\na.wav;Ja, hûs\nb.wav;sei "nee"\n'),

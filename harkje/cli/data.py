@@ -3,6 +3,7 @@
 import argparse
 import json
 import re
+import sys
 from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -110,7 +111,8 @@ def _check(arguments: argparse.Namespace) -> int:
             *notes,
             f"format: {corpus.settings.format}; errors: {len(corpus.errors)}; warnings: {len(corpus.warnings)}",
         ]
-        print("\n".join(lines).encode(errors="replace").decode())  # a file's name need not be UTF-8
+        encoding = sys.stdout.encoding or "utf-8"  # a file's name need not be valid in it
+        print("\n".join(lines).encode(encoding, "backslashreplace").decode(encoding))
     return USER_ERROR if corpus.errors else 0
 
 

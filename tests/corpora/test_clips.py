@@ -27,7 +27,7 @@ def test_a_table_with_times_languages_and_channels(folder, said):
     folder.file(
         "Dev.CSV",
         "path;text;start;end;language;channel\n"
-        "in map\\Ried 1.wav;it [nl: plan];0,5;1,5;;\n"
+        "in map\\Ried 1.wav;it <unk> [nl: plan];0,5;1,5;;\n"
         "in map/Ried 1.wav;het [en: weekend];0:02;5.3;NL;1\n"
         "in map/Ried 1.wav;good morning;1.5;2;en;\n"
         "in map/Ried 1.wav;[applaus];0;0.5;;\n",

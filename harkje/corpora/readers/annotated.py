@@ -69,6 +69,8 @@ def _language(path: Path) -> str:
 
 def _add(annotations: list[Annotation], path: Path, audio: Path, language: str, split: str, corpus: Corpus) -> None:
     codes = corpus.markup.languages
+    if not annotations:
+        corpus.warn("this transcript holds no speech; check that it was saved whole", Place(path))
     for annotation in annotations:
         place = Place(path, annotation.line)
         if not _is_speech(annotation, corpus.settings.tiers):

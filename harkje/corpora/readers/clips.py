@@ -1,6 +1,7 @@
 """Corpora that are a table for each split: Common Voice releases, and folders of recordings."""
 
 import os
+import re
 from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
@@ -13,6 +14,7 @@ from harkje.errors import HarkjeError
 from harkje.tables import HEAD_ROWS, read_rows, read_table
 
 OPTIONAL_COLUMNS = ("speaker", "language", "start", "end", "channel", "meeting")
+_TAG = re.compile(r"</?[a-zA-Z_]+>")  # <unk>, <laugh>, <i>
 
 
 def _find_tables(folder: Path) -> list[Path]:
@@ -87,7 +89,7 @@ def _utterance(row: dict[str, str], base: Path, place: Place, corpus: Corpus) ->
         channel=int(channel) if channel else None,
         speaker=row["speaker"],
         language=language,
-        spans=corpus.spans(row["text"], language, place),
+        spans=corpus.spans(_TAG.sub(" ", row["text"]), language, place),
         meeting=row["meeting"],
     )
 
