@@ -84,7 +84,8 @@ def _without_repeats(entries: list[Entry], corpus: Corpus) -> list[Entry]:
     firsts: dict[object, Entry] = {}
     for entry in entries:
         utterance = entry.utterance
-        first = firsts.setdefault((str(utterance.audio), utterance.start, utterance.channel, utterance.speaker), entry)
+        voice = "" if utterance.duration == TO_THE_END else utterance.speaker  # in a meeting, two may start at once
+        first = firsts.setdefault((str(utterance.audio), utterance.start, utterance.channel, voice), entry)
         if first.place != entry.place:
             corpus.reject(f"this stretch of audio is also listed at {first.place}; keep one of the two", entry.place)
     return list(firsts.values())

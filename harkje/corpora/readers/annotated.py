@@ -27,9 +27,8 @@ def _read(folder: Path, transcripts: list[Path], corpus: Corpus) -> None:
     recordings = Recordings(folder)
     taken: dict[Path, tuple[Path, str]] = {}
     wanted = ("", corpus.settings.language)
-    for path in sorted(
-        transcripts, key=lambda path: (_language(path) not in wanted, SUFFIXES.index(path.suffix.lower()))
-    ):
+    by_exactness = sorted(transcripts, key=lambda path: SUFFIXES.index(path.suffix.lower()))
+    for path in sorted(by_exactness, key=lambda path: _language(path) not in wanted):
         with corpus.noting_errors():
             annotations, linked = _annotations(corpus.use(path))
             names = (path.stem, _LANGUAGE_SUFFIX.sub("", path.stem), Path(linked).stem)
@@ -39,13 +38,9 @@ def _read(folder: Path, transcripts: list[Path], corpus: Corpus) -> None:
             if other == path:
                 _add(annotations, path, audio, language, split_of(path, folder), corpus)
             elif other_language in (*wanted, language):
-                corpus.warn(
-                    f"{other.name} is read for {audio.name}, so this transcript is not; remove one", Place(path)
-                )
+                corpus.warn(f"{other.name} is read for {audio.name}, so this is not; remove one", Place(path))
             else:
-                raise HarkjeError(
-                    f"this or {other.name} is a translation; set `language` to the one that is spoken", path
-                )
+                raise HarkjeError(f"this or {other.name} is a translation; set `language` to the spoken one", path)
     if not corpus.errors and not corpus.settings.exclude:  # either would explain it
         for audio in recordings.without(taken):
             corpus.warn("this recording has no transcript, so it is left out; add one of the same name", Place(audio))

@@ -131,7 +131,7 @@ class _DataFolder:
         assert self._corpus.scratch
         name = hashlib.sha256(f"{self._folder} {command}".encode()).hexdigest()[:20]
         audio = self._corpus.scratch.absolute() / f"{name}.wav"
-        recipe = next((above.parent for above in self._folder.parents if above.name == "data"), self._folder)
+        recipe = self._folder.parents[1] if self._folder.parent.name == "data" else self._folder
         with atomic(audio) as draft, draft.open("wb") as output:
             done = subprocess.run(
                 command, shell=True, cwd=recipe, stdin=subprocess.DEVNULL, stdout=output, stderr=subprocess.PIPE
