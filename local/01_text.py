@@ -47,6 +47,8 @@ def run(stage: Stage) -> None:
     for path, language in matches(stage, settings.sources):
         name = free_name(f"{language or 'mixed'}-{path.stem}", passages)
         passages[name] = Passage.of(map(capitals.count, read_sentences(path)), language)
+        if passages[name].has_tags(languages):
+            raise HarkjeError("these words have language tags already; give the text as it was written", path)
 
     materials = {language: Material() for language in languages}
     for passage in passages.values():

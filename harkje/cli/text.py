@@ -30,8 +30,12 @@ def _run(arguments: argparse.Namespace) -> None:
 
     if not (arguments.lang or arguments.tagger):
         raise HarkjeError("numbers are said in their sentence's language; name it with --lang, or give a --tagger")
-    if arguments.output and arguments.output.resolve() in map(Path.resolve, arguments.documents):
-        raise HarkjeError("this is one of the documents; name another file to write", arguments.output)
+    if arguments.output and any(
+        arguments.output.resolve().is_relative_to(path.resolve()) for path in arguments.documents
+    ):
+        raise HarkjeError(
+            "this is a document, or in a folder of them; name a file elsewhere to write", arguments.output
+        )
     language, written = arguments.lang.lower(), _written(arguments.documents, arguments.lines)
     lines = _tagged(written, language, arguments.tagger) if arguments.tagger else _untagged(written, language)
     text = (f"{line}\n" for line in lines if line or arguments.lines)

@@ -68,7 +68,7 @@ class NaiveBayes:
         return self._scores(text.words, self.word_weights).argmax(axis=1)[text.tokens]
 
     def is_shared(self, text: Sentences) -> np.ndarray:
-        return np.array([word in self._shared for word in text.words], dtype=bool)[text.tokens]
+        return np.array([not word or word in self._shared for word in text.words], dtype=bool)[text.tokens]
 
     def _scores(self, words: list[str], weights: np.ndarray) -> np.ndarray:
         ngrams = Sentences.of(map(_ngrams, words))

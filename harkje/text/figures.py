@@ -39,7 +39,7 @@ class _Reader:
         group, point = re.escape(self.thousands), re.escape(pack.decimal_mark)
         self.amount = re.compile(rf"([1-9]\d{{0,2}}(?:{group}\d{{3}})+|\d+)(?:{point}(\d+))?")
         self.currencies = {name: word for sign, word in pack.currencies.items() for name in (sign, *word.split("|"))}
-        self.roman = re.compile(rf"(?=[IVX])\b{ROMAN}\b(?<=[IVX])")
+        self.roman = re.compile(rf"(?<= )(?=[IVX]){ROMAN}\b(?<=[IVX])")
         hour_word = _any_of(pack.hour_words)
         self.time_follows = re.compile(rf"(?: \S+ \d\d?[.:]\d\d)? ?(?:{hour_word})\b", re.IGNORECASE)
         self.month_follows = re.compile(rf" ({_any_of(pack.months)})\b", re.IGNORECASE)
@@ -62,7 +62,8 @@ class _Reader:
         )
 
     def read(self, text: str) -> str:
-        text = self.roman.sub(self._roman, text)
+        if "I" in text or "V" in text or "X" in text:
+            text = self.roman.sub(self._roman, text)
         parts, done = [], 0
         for match in self.figure.finditer(text):
             start, before = match.start(), ""

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from harkje.errors import HarkjeError
-from harkje.files import read_text
+from harkje.files import NOT_UTF8, read_text
 from harkje.text.captions import plain, read_captions, voices
 from harkje.text.layout import paragraphs_of
 from harkje.text.segment import is_finished, without_label
@@ -50,7 +50,10 @@ def read_paragraphs(path: Path) -> Iterable[str]:
 
 
 def _text(path: Path) -> Iterable[str]:
-    return paragraphs_of(read_text(path).split("\f"))
+    text = read_text(path)
+    if "\0" in text[:1000]:
+        raise HarkjeError(NOT_UTF8, path)
+    return paragraphs_of(text.split("\f"))
 
 
 def _pdf(path: Path) -> Iterable[str]:

@@ -13,6 +13,7 @@ EDGE = 3  # a running header or footer is among this many lines at the top or th
 LONGEST_FURNITURE = 120
 WRAPPED_SHARE = 0.1  # a text is wrapped if this share of its lines plainly runs on
 FULL_SHARE = 0.8  # of the usual width; letters differ in width, so a full line may have fewer of them
+_LOWER_CASE_WORD = re.compile("[a-z]{2,} ")
 _PAGE_NUMBER = re.compile(r"(?:- ?)?\d{1,3}(?: ?/ ?\d{1,3})?(?: ?-)?")
 
 
@@ -98,18 +99,22 @@ def _wrapping_width(lines: list[str]) -> int | None:
     lines = list(filter(None, lines))
     step = 1 + len(lines) // 5000
     sample = list(pairwise(lines))[::step]
-    # In text with no punctuation, such as recogniser output, a small first letter says nothing.
-    if sum(line[-1] in ".?!" or ". " in line for line in lines[::step]) <= 0.02 * len(lines) / step:
+    # In text with no punctuation or no capitals, such as recogniser output, a small first letter says nothing.
+    punctuated = sum(line[-1] in ".?!" or ". " in line for line in lines[::step]) > 0.02 * len(lines) / step
+    openings = [following[0] for line, following in sample if is_finished(line) and not BULLET.match(following)]
+    if not punctuated or sum(map(str.islower, openings)) > len(openings) / 2:
         return None
     running_on = sorted(len(line) for line, following in sample if _runs_on(line, following, False, None))
     return running_on[len(running_on) * 3 // 4] if len(running_on) > WRAPPED_SHARE * len(sample) else None
 
 
 def _runs_on(line: str, following: str, gap: bool, width: int | None) -> bool:
+    if line[-1].isalpha() and line[1:] and _LOWER_CASE_WORD.match(following):
+        return True  # by far the commonest case, and the rest of this function would find the same
     if is_finished(line) or BULLET.fullmatch(line):
         return False
     full = width is not None and len(line) + len(following.split(maxsplit=1)[0]) >= FULL_SHARE * width
-    unfinished = line[-1] in ",-\xad" or line[-1] == "." or line.rsplit(maxsplit=1)[-1] in packs.documents().unfinished
+    unfinished = line[-1] in ",.-\xad" or line.rsplit(maxsplit=1)[-1] in packs.documents().unfinished
     if BULLET.match(following):  # but a number or an initial may begin a line by chance
         return unfinished and line[-1] != "," and following[0].isalnum() and full and not gap
     if line[-1] in ":;":

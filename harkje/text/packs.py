@@ -4,7 +4,7 @@ import re
 import tomllib
 from collections.abc import Iterable
 from functools import cache
-from typing import Annotated
+from typing import Annotated, Any
 
 from pydantic import Field
 
@@ -16,6 +16,10 @@ from harkje.tables import read_rows
 from harkje.text.folding import fold
 
 FILES = ("clitics.txt", "expansions.tsv", "numbers.toml", "documents.toml")
+
+
+def _template(*names: str) -> Any:
+    return Field(pattern=rf"^([^{{}}]|\{{({'|'.join(names)})\}})*$")
 
 
 class Numbers(Settings):
@@ -33,12 +37,12 @@ class Numbers(Settings):
     ordinal_endings: tuple[str, ...] = ()
     glued: tuple[re.Pattern[str], ...] = ()  # what forms one word with a number before it
     fractions: dict[str, str] = Field(default_factory=dict)
-    mixed_fraction: str = "{whole} {fraction}"
+    mixed_fraction: Annotated[str, _template("whole", "fraction")] = "{whole} {fraction}"
     months: tuple[str, ...] = ()
-    date: str = "{day} {month} {year}"
+    date: Annotated[str, _template("day", "month", "year")] = "{day} {month} {year}"
     ordinal_days: bool = False
-    time: str = "{hour} {minute}"
-    whole_hour: str = "{hour}"
+    time: Annotated[str, _template("hour", "minute")] = "{hour} {minute}"
+    whole_hour: Annotated[str, _template("hour")] = "{hour}"
     zero_minutes: str = ""  # said before a minute under ten
     hour_words: tuple[str, ...] = ()  # after a time; `time` says them itself
     before_time: tuple[str, ...] = ()

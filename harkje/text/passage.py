@@ -4,9 +4,10 @@ The tagger learns from normalised text, and the normaliser needs each sentence's
 in its stated language, and sentences whose reading depends on the language are read again once there is a tagger.
 """
 
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from dataclasses import dataclass, field
 
+from harkje.tags import split_tag
 from harkje.text.normalise import normalise, plain_words, telling_words
 from harkje.text.sentences import Sentences
 from harkje.text.tagger import Tagger
@@ -28,6 +29,10 @@ class Passage:
                 words = normalise(sentence, stated) if stated else telling_words(sentence)
             passage.sentences.append(tuple(words))  # unlike lists, the garbage collector soon stops visiting these
         return passage
+
+    def has_tags(self, languages: Container[str]) -> bool:
+        words = [word for sentence in self.sentences[:100] for word in sentence]
+        return sum(bool(split_tag(word, languages)[1]) for word in words) > len(words) / 2
 
     def tagged(self, tagger: Tagger) -> list[str]:
         """Each sentence as a line of tagged words, with its figures said in its own language."""

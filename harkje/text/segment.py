@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from functools import cache
+from functools import cache, lru_cache
 
 import regex
 
@@ -21,18 +21,22 @@ BULLET = re.compile(
     re.VERBOSE,
 )
 _CLOSERS = "\"'”’»)]"
-_SENTENCE_END = regex.compile(r"""[.?!…]["'”’»)]{0,3}(?= ++(?:["'“‘„«(]{0,2}[\p{Lu}\p{Lo}\d€]|['’][a-z][ -]\p{Lu}))""")
+# A mark, then a word that is not in lower case, or a clitic before a capital: 's Avonds.
+_SENTENCE_END = re.compile(r"""[.?!…]["'”’»)]{0,3}(?=\s++(?:["'“‘„«(]{0,2}([^\Wa-z_]|€)|['’][a-z][ -]([A-Z])))""")
 _INITIALS = regex.compile(r"(?:\p{Lu}\.)+|(?:\p{L}\.){2,}")
 _LINK = re.compile(r"(?<!\S)[(<]?(?:https?://|www\.\S+/)\S*")
-_FILE_NUMBER = re.compile(r"\([A-Z]{2,6} \d{6,}\)|\b[A-Z]{1,6}(?:[-/.:]?\d{5,}|(?::[A-Z]+)+:\d+)(?:[-/.:]?[A-Z\d])*")
+_FILE_NUMBER = re.compile(r"\([A-Z]{2,6} ?\d{6,}\)|\b[A-Z]{1,6}(?:[-/.:]?\d{5,}|(?::[A-Z]+)+:\d+)(?:[-/.:]?[A-Z\d])*")
 _FOOTNOTE_MARK = re.compile(r"(?<=[a-z]{5})(?:\d\d?(?=[.,;]?(?: |$))|([.,;])\d\d?(?= [A-Z]|$))")
+_GLUED_FIGURE = re.compile(r"[0-9](?:(?<=[a-z][.,;].)|(?<=[a-z].)|[0-9]{4}|(?<=:.))")  # a quick test for the two above
 _HEADING_NUMBER = re.compile(r"^\d\d? +(?=[A-Z][a-z])")
-_DIGIT = re.compile(r"\d")
+_DIGIT = re.compile("[0-9]")
 _LEADER = re.compile(r"[._]{5}|(?:\. ){4}")
 
 
 def sentences_of(paragraph: str) -> Iterator[str]:
     text = paragraph.strip()
+    if text[-1:].isdigit() and _LEADER.search(text):  # a table of contents
+        return
     if bullet := BULLET.match(text):
         text = text[bullet.end() :]
     if len(text) <= LONGEST_LABEL and not is_finished(text):
@@ -42,9 +46,8 @@ def sentences_of(paragraph: str) -> Iterator[str]:
     text = _without_asides(without_label(text))
     start = 0
     for end in _SENTENCE_END.finditer(text):
-        if end[0][0] != "." or not _is_abbreviation(
-            text[max(start, end.start() - 20) : end.start() + 1], text[end.end() + 1]
-        ):
+        first, word = end[1] or end[2], text[max(start, end.start() - 20) : end.start() + 1].rpartition(" ")[2]
+        if not (first.islower() or _is_abbreviation(word, first.isdigit())):
             if sentence := _spoken(text[start : end.end()]):
                 yield sentence
             start = end.end()
@@ -55,7 +58,7 @@ def sentences_of(paragraph: str) -> Iterator[str]:
 def is_finished(line: str) -> bool:
     """Whether the line ends as a sentence does."""
     line = line.rstrip(_CLOSERS)
-    return line.endswith((".", "?", "!", "…")) and not (line[-1] == "." and _is_abbreviation(line[-20:], "0"))
+    return line.endswith((".", "?", "!", "…")) and not _is_abbreviation(line[-20:].rpartition(" ")[2], True)
 
 
 def without_label(text: str) -> str:
@@ -63,17 +66,15 @@ def without_label(text: str) -> str:
     return text[label.end() :] if label else text
 
 
-def _is_abbreviation(text: str, following: str) -> bool:
-    """Whether the full stop that ends `text` belongs to its last word, and so ends no sentence."""
-    word = text.rpartition(" ")[2].lstrip("(\"'“‘")
-    lowered, rules = word.lower(), _rules()
+@lru_cache(maxsize=1 << 16)
+def _is_abbreviation(word: str, before_number: bool) -> bool:
+    """Whether the full stop at its end belongs to the word, and so ends no sentence."""
+    word, rules = word.lstrip("(\"'“‘"), _rules()
+    lowered = word.lower()
     if lowered in rules.final:
         return False
-    if lowered in rules.before_numbers and following.isdigit():
-        return True
-    return (lowered in rules.abbreviations and word[1:] == lowered[1:]) or (
-        word[-3:-2] in "." and bool(_INITIALS.fullmatch(word))
-    )
+    is_listed = lowered in rules.abbreviations and word[1:] == lowered[1:]
+    return is_listed or (before_number and lowered in rules.before_numbers) or bool(_INITIALS.fullmatch(word))
 
 
 def _without_asides(text: str) -> str:
@@ -83,14 +84,13 @@ def _without_asides(text: str) -> str:
 
 
 def _spoken(sentence: str) -> str:
-    """The sentence without file numbers and footnote marks; nothing for a row of figures or a line of contents."""
+    """The sentence without file numbers and footnote marks; nothing for a row of figures or for spaced-out letters."""
     if _DIGIT.search(sentence):
-        sentence = _FOOTNOTE_MARK.sub(r"\1", _FILE_NUMBER.sub(" ", sentence))
+        if _GLUED_FIGURE.search(sentence):
+            sentence = _FOOTNOTE_MARK.sub(r"\1", _FILE_NUMBER.sub(" ", sentence))
         pieces = sentence.split()
         figures = sum(map(bool, map(_DIGIT.search, pieces)))
-        if (figures >= 4 and figures > 0.6 * len(pieces)) or (
-            sentence.rstrip()[-1:].isdigit() and _LEADER.search(sentence)
-        ):
+        if figures >= 4 and figures > 0.6 * len(pieces):
             return ""
     sentence = sentence.strip()
     if len(sentence) > 6 and sentence[1] == " " and sentence.count(" ") > 0.35 * len(sentence):  # S p a c e d   o u t
