@@ -18,6 +18,7 @@ from harkje.decoder.terms import Term
 from harkje.decoder.vocabulary import ModelWords
 from harkje.errors import HarkjeError
 from harkje.lexicon.pronounce import Pronouncer
+from harkje.lexicon.units import Units
 from harkje.lm.ngram import UNKNOWN
 from harkje.text.normalise import normalise
 
@@ -55,8 +56,8 @@ def term_graph(
             root, units_before = 0, 0
             for place, word in enumerate(words, 1):
                 following, roots = (HOME, roots) if place == len(words) else (roots, roots + 1)
-                units = units_before + min(map(len, word.spellings))
-                bonus = settings.term_bonus * term.weight * (_paid(units) - _paid(units_before)) - TIE
+                units = units_before + min(_length(spelling, pronouncer.units) for spelling in word.spellings)
+                bonus = settings.term_bonus * math.log2(1 + term.weight) * (_paid(units) - _paid(units_before)) - TIE
                 chance = (PHRASE_GOES_ON if root else share) * term.weight
                 floor = math.log(min(chance, 1)) if chance else -math.inf
                 number = first_word + texts.setdefault(word.text, len(texts))
@@ -72,6 +73,11 @@ def term_graph(
         entries[name] = values
     ahead = settings.search_weights.lm * np.maximum(unigrams, entries["floor"]) + entries["bonus"]
     return prefix_trees(TERMS, spellings, entries, ahead, np.array(starts, int)), list(texts)
+
+
+def _length(spelling: tuple[int, ...], units: Units) -> int:
+    """In letters or phones."""
+    return len(units.text(spelling) if units.kind == "pieces" else spelling)
 
 
 def _paid(units: int) -> int:

@@ -9,10 +9,11 @@ from functools import cached_property
 import numpy as np
 
 from harkje.decoder.confidence import Calibration, evidence
-from harkje.decoder.paths import best_path, through
+from harkje.decoder.paths import best_path, paths_within, through
 from harkje.transcript import Word
 
 POSTERIOR_SCALE = 0.6  # neighbouring frames are not independent, so raw scores overstate what is known
+CONFIDENCE_BEAM = 10.0  # only the paths this close to the best have a say in posteriors
 
 # The words that compete for one place in the text, likeliest first. Each has its posterior as its confidence, and what
 # is missing from one is the chance that no word was said.
@@ -45,7 +46,8 @@ class Lattice:
 
     def confusion_network(self) -> list[Slot]:
         """The lattice as a row of choices, in order of time."""
-        likeliest = {self._choices[arc]: arc for arc in np.argsort(self._posteriors).tolist() if self.texts[arc]}
+        rising = np.argsort(self._posteriors).tolist()
+        likeliest = {self._choices[arc]: arc for arc in rising if self.texts[arc] and self._posteriors[arc]}
         slots: dict[int, list[Word]] = defaultdict(list)
         words = self._words(list(likeliest.values()), [self._chances[choice] for choice in likeliest])
         for (slot, _), word in zip(likeliest, words, strict=True):
@@ -62,7 +64,9 @@ class Lattice:
 
     @cached_property
     def _posteriors(self) -> np.ndarray:
-        return np.exp(through(self.arcs, POSTERIOR_SCALE, True))
+        close, posteriors = paths_within(self.arcs, CONFIDENCE_BEAM), np.zeros(len(self.arcs))
+        posteriors[close] = np.exp(through(self.arcs.take(close), POSTERIOR_SCALE, True))
+        return posteriors
 
     @cached_property
     def _choices(self) -> list[tuple[int, str]]:

@@ -3,17 +3,26 @@
 import numpy as np
 from numba import njit
 
+from harkje.decoder.graph import NONE
+
 
 @njit(cache=True, nogil=True)
-def best_path(arcs: np.ndarray, final: int) -> np.ndarray:
-    """The arcs of the best path to node `final`."""
-    best, way_in = np.full(_size(arcs), -np.inf), np.zeros(_size(arcs), np.int64)
+def ways_in(arcs: np.ndarray) -> np.ndarray:
+    """For each node, the last arc of the best path to it."""
+    best, way_in = np.full(_size(arcs), -np.inf), np.full(_size(arcs), NONE)
     best[0] = 0
     for index, arc in enumerate(arcs):
         if best[arc.source] + arc.score > best[arc.target]:
             best[arc.target], way_in[arc.target] = best[arc.source] + arc.score, index
-    path, first = np.empty(len(best), np.int64), len(best)
-    while best[final] > -np.inf and final:
+    return way_in
+
+
+@njit(cache=True, nogil=True)
+def best_path(arcs: np.ndarray, final: int) -> np.ndarray:
+    """The arcs of the best path to node `final`."""
+    way_in = ways_in(arcs)
+    path, first = np.empty_like(way_in), len(way_in)
+    while way_in[final] != NONE:
         first -= 1
         path[first], final = way_in[final], arcs[way_in[final]].source
     return path[first:]
@@ -35,6 +44,11 @@ def through(arcs: np.ndarray, scale: float, add: bool) -> np.ndarray:
     for index, arc in enumerate(arcs):
         scores[index] = before[arc.source] + scale * arc.score + after[arc.target] - after[0]
     return scores
+
+
+def paths_within(arcs: np.ndarray, beam: float) -> np.ndarray:
+    """The arcs of the paths that score at most `beam` less than the best."""
+    return (through(arcs, 1.0, False) > -beam).nonzero()[0]
 
 
 @njit(cache=True, nogil=True)

@@ -7,7 +7,7 @@ import numpy as np
 from harkje.decoder.graph import HOME, NONE, concatenate
 from harkje.decoder.history import last_shared_node, new_history, reachable, sweep, with_room
 from harkje.decoder.passing import Space, Workspace, end_audio, end_words, pass_frames
-from harkje.decoder.paths import best_path
+from harkje.decoder.paths import best_path, ways_in
 from harkje.decoder.tokens import new_beam
 from harkje.lm.ngram import START
 
@@ -70,6 +70,14 @@ class Search:
         history = with_room(history, len(tokens))
         end_audio(self._space, history, tokens, HOME not in tokens["node"])
         return Piece(history.arcs[: used["arcs"]].copy(), history.letters[: used["letters"]].copy())
+
+    def agreed_until(self) -> int:
+        """The frame up to which the best paths of all tokens are the same."""
+        way_in, nodes = ways_in(self._arcs), set(self._tokens["origin"].tolist())
+        while len(nodes) > 1:
+            nodes.remove(latest := max(nodes))
+            nodes.add(int(self._arcs[way_in[latest]]["source"]))
+        return int(self._arcs[way_in[node]]["end"]) if (node := nodes.pop()) else 0
 
     def _old_node(self) -> int:
         """The last node beyond the horizon on the best token's path."""

@@ -6,9 +6,9 @@ import numpy as np
 
 from harkje.decoder.confidence import Calibration
 from harkje.decoder.graph import NONE, Graph, concatenate
-from harkje.decoder.lattice import Lattice
+from harkje.decoder.lattice import CONFIDENCE_BEAM, Lattice
 from harkje.decoder.passing import Rules, Space
-from harkje.decoder.paths import through
+from harkje.decoder.paths import paths_within
 from harkje.decoder.search import Piece, Search
 from harkje.decoder.settings import DecodeSettings
 from harkje.decoder.spelling import word_units
@@ -18,7 +18,6 @@ from harkje.lm.ngram import NgramModel, Tables
 from harkje.transcript import Word
 
 IMPOSSIBLE = np.float32(-1e4)  # stands in for minus infinity, so that some token always survives
-CONFIDENCE_BEAM = 10.0  # words on paths that are this much worse than the best hardly move a confidence
 
 
 @dataclass(frozen=True, eq=False)
@@ -80,6 +79,11 @@ class Stream:
         """The best guess at the words after the final ones. Later frames may change it."""
         return self._lattice([self._search.rest()], CONFIDENCE_BEAM).words()
 
+    def stable(self) -> list[Word]:
+        """The start of `pending` in which nothing but the confidences can change."""
+        until = round(self._offset + self._frame_shift * self._search.agreed_until(), 3)
+        return [word for word in self.pending() if word.start < until]
+
     def finish(self, log_probs: np.ndarray | None = None) -> list[Word]:
         """Take the last frames, if any, and return all remaining words."""
         return self.pending() if log_probs is None else self.lattice(log_probs, CONFIDENCE_BEAM).words()
@@ -109,7 +113,7 @@ class Stream:
     def _lattice(self, pieces: list[Piece], beam: float) -> Lattice:
         setup, parts, texts, languages, last_node = self._setup, [], [], [], 0
         for arcs, letters in pieces:
-            arcs = arcs.take(np.flatnonzero(through(arcs, 1.0, False) > -beam))
+            arcs = arcs.take(paths_within(arcs, beam))
             trails = letters.tolist()
             for word, trail in zip(arcs["word"].tolist(), arcs["trail"].tolist(), strict=True):
                 texts.append(self._spelled(trails, trail) if word == NONE else setup.words[word])

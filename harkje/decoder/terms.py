@@ -37,8 +37,8 @@ def _header(rows: list[tuple[int, list[str]]]) -> tuple[int, list[str]]:
     """The place of the header, or -1, and the names of the columns."""
     for index, (_, cells) in enumerate(rows):
         names = [_OTHER_NAMES.get(cell.lower(), cell.lower()) for cell in cells]
-        # Further down a plain list, `name` or `word` is a term like any other.
-        if "term" in names and (index == 0 or "term" in map(str.lower, cells) or len(set(names) & {*COLUMNS}) > 1):
+        # Further down a list, `name` or `term` is a term like any other, unless more column names stand beside it.
+        if "term" in names and (index == 0 or any(name.isalpha() and len(name) > 3 for name in names[1:])):
             return index, names
     return -1, [*COLUMNS]
 
