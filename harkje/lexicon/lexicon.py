@@ -24,9 +24,8 @@ class Lexicon:
     @classmethod
     def spelled(cls, tokens: Iterable[str], units: Units, languages: Container[str]) -> "Lexicon":
         """Each token in letters or pieces. Those that cannot be spelled, such as `<s>`, are left out."""
-        spellings = ((token, units.spell(untag(token, languages))) for token in dict.fromkeys(tokens))
-        symbol = units.symbols.__getitem__
-        return cls([Entry(token, tuple(map(symbol, ids)), "spelling") for token, ids in spellings if ids])
+        spellings = ((token, units.symbols_of(untag(token, languages))) for token in dict.fromkeys(tokens))
+        return cls([Entry(token, symbols, "spelling") for token, symbols in spellings if symbols])
 
     @classmethod
     def read(cls, path: Path) -> "Lexicon":
@@ -46,3 +45,16 @@ class Lexicon:
     @property
     def words(self) -> list[str]:
         return list(dict.fromkeys(entry.word for entry in self.entries))
+
+    def by_word(self) -> dict[str, list[Entry]]:
+        grouped: dict[str, list[Entry]] = {}
+        for entry in self.entries:
+            grouped.setdefault(entry.word, []).append(entry)
+        return grouped
+
+    def distinct(self) -> "Lexicon":
+        """Sorted by word, with each pronunciation once, under its first source."""
+        first: dict[tuple[str, tuple[str, ...]], Entry] = {}
+        for entry in self.entries:
+            first.setdefault(entry[:2], entry)
+        return Lexicon(sorted(first.values(), key=lambda entry: entry.word))

@@ -1,6 +1,5 @@
 """The inventory of an acoustic model's outputs, and how words are spelled in it."""
 
-import re
 import unicodedata
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -17,13 +16,18 @@ from harkje.settings import Settings, check
 BLANK = "<blk>"
 BOUNDARY = "|"
 WORD_START = "▁"
+MAX_WORD = 100  # letters
 SILENT_MARKS = "'’-."
 # What stands in for a letter that an inventory lacks, where Unicode has no decomposition to say so.
 NEAR_LETTERS = {
     "ß": "ss", "æ": "ae", "œ": "oe", "ø": "o", "ł": "l", "đ": "d", "ð": "d", "þ": "th", "ı": "i",
     "c": "k", "q": "k", "x": "ks", "y": "i",
 }  # fmt: skip
-_SPECIAL = re.compile(r"<.+>|\[.+\]")
+
+
+def is_special(symbol: str) -> bool:
+    """Whether this is a mark such as `<unk>` or `[noise]`, which spells nothing."""
+    return len(symbol) > 2 and symbol[0] + symbol[-1] in ("<>", "[]")
 
 
 def without_accents(text: str) -> str:
@@ -35,6 +39,8 @@ def within_alphabet(word: str, alphabet: frozenset[str]) -> str | None:
 
     A letter outside the alphabet loses its accent, or else gives way to a near letter. Silent marks are left out.
     """
+    if len(word) > MAX_WORD:
+        return None
     if alphabet.issuperset(word):
         return word or None
     letters = []
@@ -94,6 +100,10 @@ class Units:
             return self._likeliest_pieces(WORD_START + spelling)
         return tuple(map(self._written.__getitem__, spelling))
 
+    def symbols_of(self, word: str) -> tuple[str, ...]:
+        """As `spell`, by name. Empty if the word cannot be spelled."""
+        return tuple(map(self.symbols.__getitem__, self.spell(word) or ()))
+
     def text(self, ids: Iterable[int]) -> str:
         """What a sequence of units spells, once repeats are merged."""
         if self.phonetic:
@@ -102,7 +112,7 @@ class Units:
 
     @cached_property
     def _texts(self) -> list[str]:
-        texts = ["" if _SPECIAL.fullmatch(symbol) else symbol.lower() for symbol in self.symbols]
+        texts = ["" if is_special(symbol) else symbol.lower() for symbol in self.symbols]
         texts[self.blank] = ""
         if self.boundary is not None:
             texts[self.boundary] = " "

@@ -1,0 +1,64 @@
+"""harkje compounds: split compounds, and rejoin their parts."""
+
+import argparse
+from pathlib import Path
+
+from harkje.cli import add_command
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    example = "harkje compounds split words.txt --lang nl --text minutes.txt"
+    parser.epilog = f"example: {example}"
+    commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
+
+    split = add_command(commands, "split", "print word<TAB>part+part", example)
+    split.add_argument("words", type=Path, help="a word on each line")
+    split.set_defaults(run=_split)
+
+    example = "harkje compounds join recognised.txt --lang nl --text minutes.txt"
+    join = add_command(commands, "join", "print each line with its split compounds joined", example)
+    join.add_argument("lines", type=Path, help="recognised words, with or without language tags")
+    join.set_defaults(run=_join)
+
+    for command in (split, join):
+        command.add_argument(
+            "--lang",
+            type=lambda codes: codes.split(","),
+            action="extend",
+            required=True,
+            help="the language; fy,nl for mixed compounds",
+        )
+        command.add_argument(
+            "--text",
+            type=Path,
+            nargs="+",
+            action="extend",
+            required=True,
+            metavar="FILE",
+            help="plain text to learn from",
+        )
+
+
+def _split(arguments: argparse.Namespace) -> None:
+    from harkje.lexicon.compounds import Splitter
+    from harkje.lexicon.sources import count_words, read_words
+
+    words = read_words(arguments.words)
+    splitter = Splitter(count_words(arguments.text, arguments.lang[0]).words, arguments.lang)
+    for word in words:
+        print(word, "+".join(splitter.split_written(word)), sep="\t")
+
+
+def _join(arguments: argparse.Namespace) -> None:
+    from harkje.files import read_lines
+    from harkje.lexicon.joins import compound_writer
+    from harkje.lexicon.sources import count_words
+    from harkje.tags import split_tag
+    from harkje.text.folding import fold
+    from harkje.transcript import Word
+
+    lines = [fold(line) for _, line in read_lines(arguments.lines)]
+    writer = compound_writer(count_words(arguments.text, arguments.lang[0]), arguments.lang)
+    for line in lines:
+        tokens = (split_tag(token, arguments.lang) for token in line.split())
+        print(*(word.tagged for word in writer.write([Word(text, 0, 0, language) for text, language in tokens])))

@@ -1,0 +1,98 @@
+"""Reading what users bring: base lexicons, word lists and text."""
+
+import re
+import unicodedata
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import chain, islice
+from pathlib import Path
+
+from harkje.errors import HarkjeError
+from harkje.files import read_lines
+from harkje.lexicon.lexicon import Entry, Lexicon
+from harkje.lexicon.pairs import Pairs
+from harkje.lm.corpus import Corpus
+from harkje.tables import HEAD_ROWS, Rows, read_rows
+from harkje.tags import split_tag, tag, untag
+from harkje.text.capitals import Capitals
+from harkje.text.documents import read_sentences
+from harkje.text.normalise import fold, normalise
+
+_VARIANT_NUMBER = re.compile(r"(?<=.)\(\d+\)$")  # CMUdict writes a second pronunciation as `word(2)`
+_PROBABILITY = re.compile(r"[01][.,]\d+|1")
+
+
+def rows_below(path: Path, *names: set[str]) -> Rows:
+    """The rows of a table whose header is optional. A header, with one of `names` in each column, ends any title."""
+    rows = read_rows(path)
+    head = list(islice(rows, HEAD_ROWS))
+    for index, (_, cells) in enumerate(head):
+        if len(cells) >= len(names) and all(cell.lower() in name for cell, name in zip(cells, names, strict=False)):
+            head = head[index + 1 :]
+            break
+    return ((line, cells) for line, cells in chain(head, rows) if not cells[0].startswith(("#", ";;;")))
+
+
+def read_pronunciations(path: Path) -> dict[str, list[tuple[str, ...]]]:
+    """Folded words with their phones, from a table or from lines of `word phone phone...`."""
+    lexicon: dict[str, list[tuple[str, ...]]] = {}
+    for line, cells in rows_below(path, {"word", "words"}, {"phones", "phonemes", "pronunciation", "ipa"}):
+        word, *rest = filter(None, cells) if any(cells[1:]) else cells[0].split(maxsplit=1)
+        if len(rest) > 1 and _PROBABILITY.fullmatch(rest[0]):
+            del rest[0]
+        phones = tuple(unicodedata.normalize("NFC", "".join(rest[:1])).split())
+        if len(phones) > 1 and phones[0] != "1" and _PROBABILITY.fullmatch(phones[0]):  # Kaldi's lexiconp.txt
+            phones = phones[1:]
+        if not phones or not cells[0]:
+            raise HarkjeError("expected a word and then its phones; complete or remove this line", path, line)
+        known = lexicon.setdefault(fold(_VARIANT_NUMBER.sub("", word)), [])
+        if phones not in known:
+            known.append(phones)
+    if not any(len(phones) > 1 for known in lexicon.values() for phones in known):
+        raise HarkjeError("found no word with several phones; write `word<TAB>phone phone`, with spaces", path)
+    return lexicon
+
+
+def read_base(path: Path, language: str, languages: Sequence[str], tags: Mapping[str, str]) -> Lexicon:
+    """Tagged words with untagged phones. With no `language`, the words that have a tag of `languages` or `tags`."""
+    names = {**{name: name for name in languages}, **tags}
+    entries = []
+    for token, pronunciations in read_pronunciations(path).items():
+        word, own = split_tag(token, names)
+        own = names.get(own, language)
+        if own in languages:
+            entries += [
+                Entry(tag(word, own), tuple(untag(phone, names) for phone in phones), path.name)
+                for phones in pronunciations
+            ]
+    if not entries:
+        raise HarkjeError(f"no word here is in {' or '.join(languages)}; give this lexicon's language", path)
+    return Lexicon(entries)
+
+
+def read_words(path: Path) -> list[str]:
+    """The first column of a list, as it is written."""
+    return [cells[0] for _, cells in read_rows(path) if cells[0]]
+
+
+def read_documents(documents: Iterable[tuple[str, Path]]) -> tuple[Corpus, set[str]]:
+    """The tagged words of documents, each in a stated language, and the abbreviations among them."""
+    capitals = Capitals()
+    text = _corpus(
+        [tag(word, language) for word in normalise(capitals.count(sentence), language)]
+        for language, path in documents
+        for sentence in read_sentences(path)
+    )
+    return text, set(capitals.abbreviations())
+
+
+def count_words(paths: Iterable[Path], language: str) -> Pairs:
+    """The words of plain text, read line by line, so that a word list serves too."""
+    text = _corpus(normalise(line, language) for path in paths for _, line in read_lines(path))
+    return Pairs(text, ())
+
+
+def _corpus(sentences: Iterable[list[str]]) -> Corpus:
+    text = Corpus.of(sentences)
+    if not len(text.tokens):
+        raise HarkjeError("the text has no words; name a file with running text")
+    return text
