@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from harkje.decoder.graph import HOME, NONE, TERMS, Graph, prefix_trees
+from harkje.decoder.graph import HOME, NONE, TERMS, Graph, label, prefix_trees
 from harkje.decoder.settings import DecodeSettings
 from harkje.decoder.terms import Term
 from harkje.decoder.vocabulary import ModelWords
@@ -71,6 +71,7 @@ def term_graph(
     entries, unigrams = model.entries(lm_words)
     for name, values in zip(("word", "language", "next", "floor", "bonus"), fields, strict=True):
         entries[name] = values
+    entries["label"] = np.fromiter(map(label, texts), np.int32)[entries["word"] - first_word]
     ahead = settings.search_weights.lm * np.maximum(unigrams, entries["floor"]) + entries["bonus"]
     return prefix_trees(TERMS, spellings, entries, ahead, np.array(starts, int)), list(texts)
 

@@ -13,6 +13,7 @@ import numpy as np
 LEXICON, SPELLING, TERMS = range(3)  # the kinds of node
 HOME = 0  # the lexicon's root, where a hypothesis waits between words
 NONE = -1
+LABELS = 2_000_000_011  # a prime
 
 # Node n has the arcs first_arc[n] : first_arc[n + 1], sorted by unit, and its entries likewise.
 NODE = np.dtype([("first_arc", "i4"), ("first_entry", "i4"), ("kind", "i4")])
@@ -20,6 +21,7 @@ ARC = np.dtype([("unit", "i4"), ("target", "i4"), ("score", "f4")])
 ENTRY = np.dtype(
     [
         ("word", "i4"),  # NONE if the word is whatever the arcs spelled
+        ("label", "i4"),
         ("language", "i4"),
         ("next", "i4"),  # HOME, or the root for the rest of a phrase
         ("lm_word", "i4"),
@@ -37,6 +39,11 @@ class Graph(NamedTuple):
     arcs: np.ndarray
     entries: np.ndarray
     entrances: np.ndarray
+
+
+def label(text: str) -> int:
+    """A hash that compiled code can compare and extend. It is the same for a word that is spelled, listed or known."""
+    return int.from_bytes(text.lower().encode()) % LABELS
 
 
 def blank_entries(count: int) -> np.ndarray:

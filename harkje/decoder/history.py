@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from numba import njit
 
-from harkje.decoder.graph import NONE
+from harkje.decoder.graph import NONE, concatenate
 
 WORD_ARC = np.dtype(
     [
@@ -21,13 +21,14 @@ WORD_ARC = np.dtype(
         ("target", "i4"),
         ("word", "i4"),  # NONE for a spelled word, which has a trail, and for the end of the audio
         ("trail", "i4"),
+        ("label", "i4"),  # 0 if there is no word
         ("start", "i4"),
         ("end", "i4"),
-        ("language", "i2"),
-        ("switch", "i2"),
+        ("language", "i4"),
+        ("switch", "i4"),
     ]
 )
-LETTER = np.dtype([("previous", "i4"), ("unit", "i4")])
+LETTER = np.dtype([("previous", "i4"), ("unit", "i4"), ("label", "i4")])
 USED = np.dtype([("arcs", "i8"), ("letters", "i8"), ("nodes", "i8")])
 
 
@@ -46,9 +47,8 @@ def with_room(history: History, room: int) -> History:
     arcs, letters, _ = history.used[0].item()
     if max(arcs, letters) + room <= len(history.arcs):
         return history
-    larger = new_history(2 * max(arcs, letters) + room)
-    larger.arcs[:arcs], larger.letters[:letters] = history.arcs[:arcs], history.letters[:letters]
-    return larger._replace(used=history.used)
+    more = new_history(max(arcs, letters, room))
+    return History(concatenate((history.arcs, more.arcs)), concatenate((history.letters, more.letters)), history.used)
 
 
 @njit(cache=True, nogil=True)

@@ -1,14 +1,15 @@
 """The word lattice: the best words, their rivals, and how sure the decoder is of each."""
 
-from bisect import bisect_left
-from collections import defaultdict
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import groupby
+from operator import itemgetter
+from typing import NamedTuple
 
 import numpy as np
 
 from harkje.decoder.confidence import Calibration, evidence
+from harkje.decoder.graph import LABELS, NONE
 from harkje.decoder.paths import best_path, paths_within, through
 from harkje.transcript import Word
 
@@ -20,47 +21,62 @@ CONFIDENCE_BEAM = 10.0  # only the paths this close to the best have a say in po
 Slot = tuple[Word, ...]
 
 
+class Names(NamedTuple):
+    """What the numbers in a lattice stand for."""
+
+    words: list[str]
+    languages: tuple[str, ...]  # with "" last, for NONE
+    units: list[str]
+
+
 @dataclass(frozen=True, eq=False)
 class Lattice:
     arcs: np.ndarray  # of `history.WORD_ARC`
-    texts: list[str]  # for each arc; empty for the end of the audio
-    languages: list[str]
+    letters: np.ndarray  # of `history.LETTER`
+    names: Names
     frame_shift: float
     offset: float
     calibration: Calibration
 
     @cached_property
-    def best(self) -> list[int]:
+    def best(self) -> np.ndarray:
         """The arcs of the best path that carry a word."""
         path = best_path(self.arcs, int(self.arcs["target"].max(initial=0)))
-        return [arc for arc in path.tolist() if self.texts[arc]]
+        return path[self.arcs["label"][path] != 0]
 
-    def words(self, arcs: Sequence[int] | None = None) -> list[Word]:
+    def texts(self, arcs: np.ndarray) -> list[str]:
+        pairs = zip(self.arcs["word"][arcs].tolist(), self.arcs["trail"][arcs].tolist(), strict=True)
+        return [self._spelled(trail) if word == NONE else self.names.words[word] for word, trail in pairs]
+
+    def words(self, arcs: np.ndarray | None = None) -> list[Word]:
         """The words of these arcs, or of the best path, with calibrated confidences."""
         arcs = self.best if arcs is None else arcs
-        return self._words(arcs, self.calibration.confidences(self.evidence(arcs)).round(4).tolist())
+        return self._words(arcs, self.calibration.confidences(self.evidence(arcs)).round(4)) if len(arcs) else []
 
-    def evidence(self, arcs: Sequence[int]) -> np.ndarray:
+    def evidence(self, arcs: np.ndarray) -> np.ndarray:
         """What speaks for each of these words, as `Calibration` takes it."""
-        return evidence(self.arcs.take(arcs), np.array([self._chances[self._choices[arc]] for arc in arcs]))
+        return evidence(self.arcs.take(arcs), self._chances[arcs])
 
     def confusion_network(self) -> list[Slot]:
         """The lattice as a row of choices, in order of time."""
-        rising = np.argsort(self._posteriors).tolist()
-        likeliest = {self._choices[arc]: arc for arc in rising if self.texts[arc] and self._posteriors[arc]}
-        slots: dict[int, list[Word]] = defaultdict(list)
-        words = self._words(list(likeliest.values()), [self._chances[choice] for choice in likeliest])
-        for (slot, _), word in zip(likeliest, words, strict=True):
-            slots[slot].append(word)
-        return [_normalised(slots[slot]) for slot in sorted(slots)]
+        falling = np.argsort(-self._posteriors)
+        falling = falling[(self._posteriors[falling] > 0) & (self.arcs["label"][falling] != 0)]
+        likeliest = falling[np.unique(self._choices[falling], return_index=True)[1]]
+        placed = zip(self._choices[likeliest] // LABELS, self._words(likeliest, self._chances[likeliest]), strict=True)
+        return [_normalised([word for _, word in slot]) for _, slot in groupby(placed, itemgetter(0))]
 
-    def _words(self, arcs: Sequence[int], confidences: list[float]) -> list[Word]:
-        chosen = self.arcs.take(arcs)
-        starts, ends = ((self.offset + self.frame_shift * chosen[edge]).round(3).tolist() for edge in ("start", "end"))
-        return [
-            Word(self.texts[arc], start, end, self.languages[arc], confidence)
-            for arc, start, end, confidence in zip(arcs, starts, ends, confidences, strict=True)
-        ]
+    def _spelled(self, trail: int) -> str:
+        letters = []
+        while trail != NONE:
+            trail, unit, _ = self.letters.item(trail)
+            letters.append(self.names.units[unit])
+        return "".join(reversed(letters))
+
+    def _words(self, arcs: np.ndarray, confidences: np.ndarray) -> list[Word]:
+        times = self.offset + self.frame_shift * np.array((self.arcs["start"][arcs], self.arcs["end"][arcs]))
+        starts, ends = times.round(3).tolist()
+        languages = map(self.names.languages.__getitem__, self.arcs["language"][arcs].tolist())
+        return list(map(Word, self.texts(arcs), starts, ends, languages, confidences.tolist()))
 
     @cached_property
     def _posteriors(self) -> np.ndarray:
@@ -69,27 +85,24 @@ class Lattice:
         return posteriors
 
     @cached_property
-    def _choices(self) -> list[tuple[int, str]]:
-        """The slot and the word of each arc, with the best path as the pivot (Hakkani-Tür and Riccardi, 2003).
+    def _choices(self) -> np.ndarray:
+        """Each arc's slot and label, in one number. The best path is the pivot (Hakkani-Tür and Riccardi, 2003).
 
         Slot 2n + 1 is for the arcs that span the middle of best word n, and slot 2n for the short ones before it.
         """
-        starts, ends = self.arcs["start"].tolist(), self.arcs["end"].tolist()
-        middles = [(starts[arc] + ends[arc] - 1) / 2 for arc in self.best]
-        choices = []
-        for text, start, end in zip(self.texts, starts, ends, strict=True):
-            first, last = bisect_left(middles, start - 0.5), bisect_left(middles, end - 0.25)
-            if last - first > 1:
-                first = min(range(first, last), key=lambda word: abs(2 * middles[word] - start - end))
-            choices.append((2 * first + (last > first), text.lower()))
-        return choices
+        starts, ends = self.arcs["start"], self.arcs["end"]
+        centres = (starts + ends) / 2
+        middles = centres[self.best]
+        first, end = middles.searchsorted(starts), middles.searchsorted(ends)
+        nearest = ((middles[:-1] + middles[1:]) / 2).searchsorted(centres)
+        slots = np.where(first < end, 2 * np.minimum(np.maximum(nearest, first), end - 1) + 1, 2 * first)
+        return slots * LABELS + self.arcs["label"]
 
     @cached_property
-    def _chances(self) -> dict[tuple[int, str], float]:
-        chances: dict[tuple[int, str], float] = defaultdict(float)
-        for choice, posterior in zip(self._choices, self._posteriors.tolist(), strict=True):
-            chances[choice] += posterior
-        return chances
+    def _chances(self) -> np.ndarray:
+        """For each arc, the posterior of its word in its slot, whatever the exact times and the language."""
+        choice = np.unique(self._choices, return_inverse=True)[1]
+        return np.bincount(choice, self._posteriors)[choice]
 
 
 def _normalised(words: list[Word]) -> Slot:

@@ -1,16 +1,15 @@
 """N-best lists with separate scores, their files, and the oracle of a lattice."""
 
 import json
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from itertools import chain, pairwise
 from pathlib import Path
-from zlib import crc32
 
 import numpy as np
 
 from harkje.decoder.graph import NONE
 from harkje.decoder.lattice import Lattice
+from harkje.decoder.paths import distinct_paths
 from harkje.errors import HarkjeError
 from harkje.files import read_lines, write_text
 from harkje.scoring.errors import scoring_words
@@ -38,62 +37,32 @@ class Hypothesis:
 
 def nbest(lattice: Lattice, count: int) -> list[Hypothesis]:
     """The best paths that differ in more than times, languages or letter case, best first. Never empty."""
-    paths = _distinct_paths(lattice, count)
-    spoken = sorted({arc for arc in chain.from_iterable(paths) if lattice.texts[arc]})
-    words = dict(zip(spoken, lattice.words(spoken), strict=True))
+    arcs = lattice.arcs
+    paths = distinct_paths(arcs, count)
+    spoken = np.unique(paths[(paths != NONE) & (arcs["label"][paths] != 0)])
+    words = dict(zip(spoken.tolist(), lattice.words(spoken), strict=True))
     names = ("score", "acoustic", "lm", "spelling", "terms", "switch")
-    parts = np.array([*(lattice.arcs[name] for name in names), lattice.arcs["trail"] != NONE]).T
+    parts = np.array([*(arcs[name][paths] for name in names), arcs["trail"][paths] != NONE])
+    totals = parts.sum(axis=2, where=paths != NONE).round(4).T.tolist()
     hypotheses = []
-    for path in paths:
-        score, acoustic, lm, spelling, terms, switches, unknown = parts[path].sum(axis=0).round(4).tolist()
+    for path, (score, acoustic, lm, spelling, terms, switches, unknown) in zip(paths.tolist(), totals, strict=True):
         said = tuple(words[arc] for arc in path if arc in words)
         hypotheses.append(Hypothesis(said, score, acoustic, lm, spelling, terms, int(switches), int(unknown)))
     return hypotheses
-
-
-def _arcs_by_target(arcs: np.ndarray) -> Iterator[tuple[int, np.ndarray]]:
-    order = np.argsort(arcs["target"], kind="stable")
-    targets, firsts = np.unique(arcs["target"][order], return_index=True)
-    spans = pairwise([*firsts.tolist(), len(arcs)])
-    return ((target, order[first:end]) for target, (first, end) in zip(targets.tolist(), spans, strict=True))
-
-
-def _distinct_paths(lattice: Lattice, count: int) -> list[list[int]]:
-    """Each node keeps its best `count` ways in, which are told apart by a hash of their words."""
-    sources, scores = lattice.arcs["source"].tolist(), lattice.arcs["score"].tolist()
-    labels = [crc32(text.lower().encode()) for text in lattice.texts]
-    ways: dict[int, list[tuple[float, int, int, int]]] = {0: [(0.0, 0, NONE, NONE)]}  # cost, hash, arc, way before
-    for node, arcs in _arcs_by_target(lattice.arcs):
-        offers = sorted(
-            (cost - scores[arc], hash((words, labels[arc])) if labels[arc] else words, arc, rank)
-            for arc in arcs.tolist()
-            for rank, (cost, words, _, _) in enumerate(ways.get(sources[arc], ()))
-        )
-        distinct: dict[int, tuple[float, int, int, int]] = {}
-        for offer in offers:
-            distinct.setdefault(offer[1], offer)
-        ways[node] = list(distinct.values())[:count]
-    paths = []
-    for _, _, arc, rank in ways[max(ways)]:
-        path = []
-        while arc != NONE:
-            path.append(arc)
-            _, _, arc, rank = ways[sources[arc]][rank]
-        paths.append(path[::-1])
-    return paths
 
 
 def oracle_errors(lattice: Lattice, reference: Sequence[str]) -> int:
     """The word errors of the path that is closest to these scoring words."""
     expected, steps = np.array(reference, str), np.arange(len(reference) + 1.0)
     costs = {0: steps}  # for each node, the edit distance to each prefix of the reference
-    for arc, text in zip(lattice.arcs[["source", "target"]].tolist(), lattice.texts, strict=True):
-        cost = costs.get(arc[0], steps + np.inf)
+    texts = lattice.texts(np.arange(len(lattice.arcs)))
+    for (source, target), text in zip(lattice.arcs[["source", "target"]].tolist(), texts, strict=True):
+        cost = costs.get(source, steps + np.inf)
         for word in scoring_words(text, ()):
             matched, cost = cost[:-1] + (expected != word), cost + 1
             cost[1:] = np.minimum(cost[1:], matched)
             cost = np.minimum.accumulate(cost - steps) + steps
-        costs[arc[1]] = np.minimum(cost, costs.get(arc[1], np.inf))
+        costs[target] = np.minimum(cost, costs.get(target, np.inf))
     return int(costs[max(costs)][-1])
 
 

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from harkje.decoder.graph import HOME, NONE, SPELLING, TERMS, Graph
+from harkje.decoder.graph import HOME, LABELS, NONE, SPELLING, TERMS, Graph
 from harkje.decoder.history import History
 from harkje.decoder.tokens import Beam, clear, kernel, place, prune
 from harkje.lm.ngram import END, Tables, advance
@@ -32,6 +32,7 @@ class Space(NamedTuple):
     lm: Tables
     rules: Rules
     separates: np.ndarray  # for each unit, whether the word before it has ended: the boundary, or a word's first piece
+    labels: np.ndarray  # for each unit, the factor and the term by which it changes the label of a spelled word
 
 
 class Workspace(NamedTuple):
@@ -75,7 +76,7 @@ def pass_frames(space: Space, work: Workspace, history: History, log_probs: np.n
                 clear(work.ended)
                 break
         prune(work.offered, work.alive, rules.beam, rules.max_tokens)
-        _record_letters(history, work.alive.tokens[: top.count])
+        _record_letters(space, history, work.alive.tokens[: top.count])
     return len(log_probs)
 
 
@@ -175,11 +176,14 @@ def _is_switch(before: int, after: int) -> bool:
 
 
 @kernel
-def _record_letters(history: History, tokens: np.ndarray) -> None:
+def _record_letters(space: Space, history: History, tokens: np.ndarray) -> None:
     used = history.used[0]
     for token in tokens:
         if token.new_letter:
-            history.letters[used.letters].previous, history.letters[used.letters].unit = token.trail, token.unit
+            letter = history.letters[used.letters]
+            before = 0 if token.trail == NONE else history.letters[token.trail].label
+            letter.previous, letter.unit = token.trail, token.unit
+            letter.label = (before * space.labels[token.unit, 0] + space.labels[token.unit, 1]) % LABELS
             token.trail, token.new_letter = used.letters, False
             used.letters += 1
 
@@ -211,6 +215,7 @@ def end_words(space: Space, ended: Beam, history: History, tokens: np.ndarray, f
                 continue
             arc.source, arc.target, arc.word, arc.language = token.origin, used.nodes + slot, entry.word, language
             arc.trail, arc.start, arc.end = token.trail, token.start, token.end
+            arc.label = entry.label if token.trail == NONE else history.letters[token.trail].label
             used.arcs += 1
             after = ended.tokens[slot]
             after.score = after.base = max(after.score, score)
@@ -230,5 +235,5 @@ def end_audio(space: Space, history: History, tokens: np.ndarray, anywhere: bool
             arc.lm = LN10 * advance(space.lm, token.state, END)[0] if space.rules.lm else 0.0
             arc.score = arc.acoustic + space.rules.lm * arc.lm
             arc.source, arc.target, arc.word, arc.trail, arc.language = token.origin, used.nodes, NONE, NONE, NONE
-            arc.spelling, arc.terms, arc.switch, arc.start, arc.end = 0.0, 0.0, 0, NONE, NONE
+            arc.spelling, arc.terms, arc.switch, arc.label, arc.start, arc.end = 0.0, 0.0, 0, 0, NONE, NONE
             used.arcs += 1

@@ -5,6 +5,10 @@ from numba import njit
 
 from harkje.decoder.graph import NONE
 
+# A way into a node: a hash of its words, its last arc, and its rank at the source of that arc.
+WAY = np.dtype([("score", "f8"), ("words", "i8"), ("arc", "i4"), ("before", "i4")])
+WORDS_FACTOR = 0x5851F42D4C957F2D
+
 
 @njit(cache=True, nogil=True)
 def ways_in(arcs: np.ndarray) -> np.ndarray:
@@ -26,6 +30,41 @@ def best_path(arcs: np.ndarray, final: int) -> np.ndarray:
         first -= 1
         path[first], final = way_in[final], arcs[way_in[final]].source
     return path[first:]
+
+
+def distinct_paths(arcs: np.ndarray, count: int) -> np.ndarray:
+    """A row of arcs for each of the best paths that differ in their labels, best first, padded in front with NONE."""
+    nodes, ends = np.unique((arcs["source"], arcs["target"]), return_inverse=True)
+    sources, targets = ends.reshape(2, -1)
+    ways, sizes = np.empty((len(nodes), count), WAY), np.zeros(len(nodes), np.int64)
+    ways[0, 0], sizes[0] = (0, 0, NONE, 0), 1
+    _rank_ways(arcs, sources, targets, ways, sizes)
+    steps, node, rank = [], np.full(sizes[-1], len(nodes) - 1), np.arange(sizes[-1])
+    while node.any():
+        steps.append(arc := ways["arc"][node, rank])
+        node, rank = np.where(arc == NONE, 0, sources[arc]), ways["before"][node, rank]
+    return np.array(steps[::-1]).T
+
+
+@njit(cache=True, nogil=True)
+def _rank_ways(arcs: np.ndarray, sources: np.ndarray, targets: np.ndarray, ways: np.ndarray, sizes: np.ndarray) -> None:
+    """Give each node its best ways in, by insertion. A better way takes the place of one with the same words."""
+    for index, arc in enumerate(arcs):
+        target, ranked = targets[index], ways[targets[index]]
+        for rank, way in enumerate(ways[sources[index], : sizes[sources[index]]]):
+            score, words = way.score + arc.score, way.words * WORDS_FACTOR + arc.label if arc.label else way.words
+            if sizes[target] == len(ranked) and score <= ranked[-1].score:
+                break
+            slot = 0
+            while slot < min(sizes[target], len(ranked) - 1) and ranked[slot].words != words:
+                slot += 1
+            if slot < sizes[target] and score <= ranked[slot].score:
+                continue
+            sizes[target] = max(sizes[target], slot + 1)
+            while slot and ranked[slot - 1].score < score:
+                ranked[slot] = ranked[slot - 1]
+                slot -= 1
+            ranked[slot].score, ranked[slot].words, ranked[slot].arc, ranked[slot].before = score, words, index, rank
 
 
 @njit(cache=True, nogil=True)

@@ -7,7 +7,7 @@ import numpy as np
 from harkje.decoder.graph import HOME, NONE, concatenate
 from harkje.decoder.history import last_shared_node, new_history, reachable, sweep, with_room
 from harkje.decoder.passing import Space, Workspace, end_audio, end_words, pass_frames
-from harkje.decoder.paths import best_path, ways_in
+from harkje.decoder.paths import best_path, paths_within, ways_in
 from harkje.decoder.tokens import new_beam
 from harkje.lm.ngram import START
 
@@ -20,6 +20,20 @@ class Piece(NamedTuple):
 
     arcs: np.ndarray
     letters: np.ndarray
+
+
+def joined(pieces: list[Piece], beam: float) -> Piece:
+    """One piece with the paths that are within `beam` of the best, in each of these. They are used up."""
+    parts, nodes, trails = [], 0, 0
+    for all_arcs, letters in pieces:
+        parts.append(arcs := all_arcs.take(paths_within(all_arcs, beam)))
+        if nodes or trails:
+            arcs["source"] += nodes
+            arcs["target"] += nodes
+            for links in (arcs["trail"], letters["previous"]):
+                links[links != NONE] += trails
+        nodes, trails = arcs["target"].max(initial=nodes), trails + len(letters)
+    return Piece(concatenate(parts), concatenate([piece.letters for piece in pieces]))
 
 
 class Search:
@@ -69,7 +83,7 @@ class Search:
         tokens = concatenate((self._tokens, ended.tokens[: ended.top[0]["count"]]))
         history = with_room(history, len(tokens))
         end_audio(self._space, history, tokens, HOME not in tokens["node"])
-        return Piece(history.arcs[: used["arcs"]].copy(), history.letters[: used["letters"]].copy())
+        return Piece(concatenate([history.arcs[: used["arcs"]]]), concatenate([history.letters[: used["letters"]]]))
 
     def agreed_until(self) -> int:
         """The frame up to which the best paths of all tokens are the same."""
@@ -81,15 +95,16 @@ class Search:
 
     def _old_node(self) -> int:
         """The last node beyond the horizon on the best token's path."""
-        path = self._arcs[best_path(self._arcs, self._tokens[0]["origin"])]
+        path = self._arcs.take(best_path(self._arcs, int(self._tokens[0]["origin"])))
         return int(path["target"][path["end"] < self._frame - HORIZON].max(initial=0))
 
     def _cut(self, node: int) -> Piece:
         """Hand over the paths to `node`, and go on with the tokens that descend from it."""
         used = self._history.used[0]
-        piece = Piece(self._arcs[self._arcs["target"] <= node], self._history.letters[: used["letters"]].copy())
+        arcs = self._arcs.compress(self._arcs["target"] <= node)
+        piece = Piece(arcs, concatenate([self._history.letters[: used["letters"] if node else 0]]))
         if node:
-            heirs = self._tokens[reachable(self._arcs, used["nodes"], node)[self._tokens["origin"]]]
+            heirs = self._tokens.compress(reachable(self._arcs, used["nodes"], node)[self._tokens["origin"]])
             self._work.alive.top["count"] = len(heirs)
             self._tokens[:] = heirs
             sweep(self._history, self._tokens, node)

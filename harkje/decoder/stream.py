@@ -5,11 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from harkje.decoder.confidence import Calibration
-from harkje.decoder.graph import NONE, Graph, concatenate
-from harkje.decoder.lattice import CONFIDENCE_BEAM, Lattice
+from harkje.decoder.graph import LABELS, NONE, Graph, label
+from harkje.decoder.lattice import CONFIDENCE_BEAM, Lattice, Names
 from harkje.decoder.passing import Rules, Space
-from harkje.decoder.paths import paths_within
-from harkje.decoder.search import Piece, Search
+from harkje.decoder.search import Piece, Search, joined
 from harkje.decoder.settings import DecodeSettings
 from harkje.decoder.spelling import word_units
 from harkje.errors import HarkjeError
@@ -25,9 +24,7 @@ class Setup:
     """What the streams of one decoder share."""
 
     space: Space
-    words: list[str]
-    languages: tuple[str, ...]  # and "" last, for NONE
-    letters: list[str]  # what each unit writes
+    names: Names
     silent: np.ndarray  # special units, such as <unk>, which count as the blank
     greedy: bool
     calibration: Calibration
@@ -48,10 +45,11 @@ class Setup:
         rules = Rules(units.blank, boundary, settings.beam, settings.unit_beam, settings.max_tokens, **weights)
         first, later = word_units(units)
         separates = first if boundary == NONE else np.arange(len(first)) == boundary
-        space = Space(Graph(*map(_read_only, graph)), Tables(*map(_read_only, lm.tables)), rules, separates)
-        letters = [units.text([unit]) for unit in range(len(first))]
+        texts = [units.text([unit]) for unit in range(len(first))]
+        labels = np.array([(pow(256, len(text.encode()), LABELS), label(text)) for text in texts])
+        space = Space(Graph(*map(_read_only, graph)), Tables(*map(_read_only, lm.tables)), rules, separates, labels)
         silent = np.flatnonzero(~(first | later | separates))
-        return cls(space, words, (*languages, ""), letters, silent, settings.method == "greedy", calibration)
+        return cls(space, Names(words, (*languages, ""), texts), silent, settings.method == "greedy", calibration)
 
 
 def _read_only(array: np.ndarray) -> np.ndarray:
@@ -94,9 +92,9 @@ class Stream:
 
     def _prepared(self, log_probs: np.ndarray) -> np.ndarray:
         setup = self._setup
-        if log_probs.ndim != 2 or log_probs.shape[1] != len(setup.letters):
+        if log_probs.ndim != 2 or log_probs.shape[1] != len(setup.names.units):
             raise HarkjeError(
-                f"the decoder has {len(setup.letters)} units, and the posteriors have the shape {log_probs.shape}; "
+                f"the decoder has {len(setup.names.units)} units, and the posteriors have the shape {log_probs.shape}; "
                 "use the decoder that was made for this acoustic model"
             )
         scores = np.maximum(log_probs, IMPOSSIBLE, dtype=np.float32, order="C")
@@ -111,22 +109,5 @@ class Stream:
         return scores
 
     def _lattice(self, pieces: list[Piece], beam: float) -> Lattice:
-        setup, parts, texts, languages, last_node = self._setup, [], [], [], 0
-        for arcs, letters in pieces:
-            arcs = arcs.take(paths_within(arcs, beam))
-            trails = letters.tolist()
-            for word, trail in zip(arcs["word"].tolist(), arcs["trail"].tolist(), strict=True):
-                texts.append(self._spelled(trails, trail) if word == NONE else setup.words[word])
-            languages += map(setup.languages.__getitem__, arcs["language"].tolist())
-            arcs["source"] += last_node
-            arcs["target"] += last_node
-            last_node = arcs["target"].max(initial=last_node)
-            parts.append(arcs)
-        return Lattice(concatenate(parts), texts, languages, self._frame_shift, self._offset, setup.calibration)
-
-    def _spelled(self, trails: list[tuple[int, int]], trail: int) -> str:
-        letters = []
-        while trail != NONE:
-            trail, unit = trails[trail]
-            letters.append(self._setup.letters[unit])
-        return "".join(reversed(letters))
+        names, calibration = self._setup.names, self._setup.calibration
+        return Lattice(*joined(pieces, beam), names, self._frame_shift, self._offset, calibration)

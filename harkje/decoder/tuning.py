@@ -102,7 +102,7 @@ def calibrate(decoder: Decoder, examples: Sequence[Example]) -> Decoder:
     for example in examples:
         lattice = decoder.lattice(example.log_probs, 1.0)
         evidence.append(lattice.evidence(lattice.best))
-        right += are_right([lattice.texts[arc] for arc in lattice.best], example.reference)
+        right += are_right(lattice.texts(lattice.best), example.reference)
     if not right:
         return decoder
     return decoder.with_calibration(decoder.calibration.fitted(np.concatenate(evidence), np.array(right)))

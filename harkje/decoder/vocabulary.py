@@ -6,7 +6,7 @@ from functools import cached_property, reduce
 
 import numpy as np
 
-from harkje.decoder.graph import LEXICON, NONE, Graph, blank_entries, join, prefix_trees
+from harkje.decoder.graph import LEXICON, NONE, Graph, blank_entries, join, label, prefix_trees
 from harkje.decoder.passing import LN10
 from harkje.decoder.spelling import spelling_graph
 from harkje.errors import HarkjeError
@@ -72,6 +72,7 @@ def lexicon_graph(
     words: dict[str, int] = {}
     entries, scores = model.entries([model.find(*token) for token in tokens])
     entries["word"] = [words.setdefault(word, len(words)) for word, _ in tokens]
+    entries["label"] = np.fromiter(map(label, words), np.int32)[entries["word"]]
     entries["language"] = [numbers[language] for _, language in tokens]
     parts = [prefix_trees(LEXICON, spellings, entries, scores, np.zeros(len(entries), int))]
     if not units.phonetic:
