@@ -9,8 +9,8 @@ Writes  text/transcripts/{train,dev,test}.txt   what is said in each utterance
 
 import logging
 import re
-from collections.abc import Iterator, Sequence
-from itertools import count, product
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, count, product
 from pathlib import Path
 
 from harkje.corpora.manifests import read_manifest
@@ -37,79 +37,82 @@ log = logging.getLogger("harkje")
 
 
 def run(stage: Stage) -> None:
-    settings, languages = stage.settings(TextSettings), stage.languages
     for language, file in product(sorted(pack_languages()), packs.FILES):  # documents are read with all packs
         stage.note("pack", f"{language}/{file}")
+    languages = stage.languages
     speech = {split: read_manifest(stage.input(f"data/{split}.jsonl")) for split in SPLITS}
 
     capitals = Capitals()
-    passages: dict[str, Passage] = {}
-    for path, language in matches(stage, settings.sources):
-        name = free_name(f"{language or 'mixed'}-{path.stem}", passages)
-        passages[name] = Passage.of(map(capitals.count, read_sentences(path)), language)
-        if passages[name].has_tags(languages):
-            raise HarkjeError("these words have language tags already; give the text as it was written", path)
+    passages = read_sources(stage, capitals)
+    for utterance in speech["train"]:
+        capitals.count(utterance.text)
+    write_text(stage.output / "abbreviations.txt", "".join(f"{w}\t{n}\n" for w, n in capitals.abbreviations().items()))
 
-    materials = {language: Material() for language in languages}
-    for passage in passages.values():
+    tagger = train_tagger(stage, passages.values(), speech["train"])
+    tagger.save(stage.output / "tagger")
+
+    said: dict[str, str] = {}
+    for split, utterances in speech.items():
+        transcripts = {utterance.id: transcript(utterance, tagger) for utterance in utterances}
+        write_keyed(stage.output / f"transcripts/{split}.txt", transcripts)
+        said |= transcripts
+
+    def words(utterance: Utterance) -> tuple[str, ...]:
+        return tuple(untag(token, languages) for token in said[utterance.id].split())
+
+    unseen = speech["dev"] + speech["test"]
+    parts = (normalise(sentence, each.language) for each in unseen for sentence in sentences_of(each.text))
+    held_out = HeldOut([*map(words, unseen), *parts])
+    for corpus in dict.fromkeys(utterance.corpus for utterance in speech["train"]):
+        utterances = [utterance for utterance in speech["train"] if utterance.corpus == corpus]
+        lines = [said[utterance.id] for utterance in utterances]
+        write_source(stage, f"train-{corpus}", lines, held_out.leaks(list(map(words, utterances))))
+    for name, passage in passages.items():
+        write_source(stage, name, passage.tagged(tagger), held_out.leaks(passage.sentences))
+
+
+def read_sources(stage: Stage, capitals: Capitals) -> dict[str, Passage]:
+    passages: dict[str, Passage] = {}
+    for path, language in matches(stage, stage.settings(TextSettings).sources):
+        passage = Passage.of(map(capitals.count, read_sentences(path)), language)
+        if passage.has_tags(stage.languages):
+            raise HarkjeError("these words have language tags already; give the text as it was written", path)
+        stem = re.sub(r"[^\w-]+", "_", f"{language or 'mixed'}-{path.stem}")
+        names = chain([stem], (f"{stem}-{number}" for number in count(2)))
+        passages[next(name for name in names if name not in passages)] = passage
+    return passages
+
+
+def train_tagger(stage: Stage, passages: Iterable[Passage], utterances: list[Utterance]) -> Tagger:
+    """Learn from all text whose language is stated."""
+    settings = stage.settings(TextSettings)
+    materials = {language: Material() for language in stage.languages}
+    for passage in passages:
         if passage.stated:
             materials[passage.stated].sentences += passage.sentences
     for path, language in matches(stage, settings.word_lists):
         materials[language].add_list(path)
-    for utterance in speech["train"]:
-        capitals.count(utterance.text)
-        for span in utterance.spans:
-            if language := span.language or only(languages):
-                materials[language].sentences.append(normalise(span.text, language))
+    for span in chain.from_iterable(utterance.spans for utterance in utterances):
+        if language := span.language or only(stage.languages):
+            materials[language].sentences.append(normalise(span.text, language))
     if not any(materials.values()):
-        raise HarkjeError(
-            "no training transcript or text has a known language; give a corpus or a source its `language`"
-        )
-    tagger = Tagger.train({language: material for language, material in materials.items() if material}, settings.tagger)
-    tagger.save(stage.output / "tagger")
-    write_text(stage.output / "abbreviations.txt", "".join(f"{w}\t{n}\n" for w, n in capitals.abbreviations().items()))
-
-    said = {utterance.id: transcript(utterance, tagger) for utterances in speech.values() for utterance in utterances}
-    for split, utterances in speech.items():
-        write_keyed(
-            stage.output / f"transcripts/{split}.txt", {each.id: " ".join(said[each.id]) for each in utterances}
-        )
-
-    def words(utterance: Utterance) -> tuple[str, ...]:
-        return tuple(untag(token, languages) for token in said[utterance.id])
-
-    unseen = speech["dev"] + speech["test"]
-    parts = [
-        normalise(sentence, utterance.language) for utterance in unseen for sentence in sentences_of(utterance.text)
-    ]
-    held_out = HeldOut([*map(words, unseen), *parts])
-    for corpus in dict.fromkeys(utterance.corpus for utterance in speech["train"]):
-        utterances = [utterance for utterance in speech["train"] if utterance.corpus == corpus]
-        lines = [" ".join(said[utterance.id]) for utterance in utterances]
-        write_source(stage, f"train-{corpus}", lines, held_out.leaks(list(map(words, utterances))))
-    for name, passage in passages.items():
-        lines = passage.tagged(tagger)
-        write_source(stage, name, lines, held_out.leaks(passage.sentences))
+        raise HarkjeError("no training transcript or text has a known language; give a corpus its `language`")
+    return Tagger.train({language: material for language, material in materials.items() if material}, settings.tagger)
 
 
 def matches(stage: Stage, sources: Sequence[SourceSettings]) -> Iterator[tuple[Path, str]]:
     """Each file or folder that the settings name, once, with its language."""
     seen: set[Path] = set()
     for source in sources:
-        patterns = ", ".join(source.path)
-        if source.language and source.language not in stage.languages:
-            raise HarkjeError(
-                f"text: the language '{source.language}' of {patterns} is not in `languages`; add it there"
-            )
-        if not (paths := stage.find(source.path)):
-            if not source.optional:
-                raise HarkjeError(
-                    f"text: nothing below the corpus root matches {patterns}; mend it, or add `optional: true`"
-                )
-            log.info("no text at %s", patterns)
-        yield from (
-            (stage.source(path), source.language or only(stage.languages)) for path in paths if path not in seen
-        )
+        where = f"text: {', '.join(source.path)}"
+        language, paths = source.language or only(stage.languages), stage.find(source.path)
+        if language and language not in stage.languages:
+            raise HarkjeError(f"{where}: '{language}' is not in `languages`; add it there")
+        if not paths and not source.optional:
+            raise HarkjeError(f"{where}: nothing below the corpus root matches; mend it, or add `optional: true`")
+        if not paths:
+            log.info("%s: nothing matches; skipped", where)
+        yield from ((stage.source(path), language) for path in paths if path not in seen)
         seen.update(paths)
 
 
@@ -118,13 +121,9 @@ def only(languages: Sequence[str]) -> str:
     return languages[0] if len(languages) == 1 else ""
 
 
-def free_name(wish: str, taken: dict[str, Passage]) -> str:
-    stem = re.sub(r"[^\w-]+", "_", wish)
-    return next(name for number in count(1) if (name := f"{stem}-{number}" if number > 1 else stem) not in taken)
-
-
-def transcript(utterance: Utterance, tagger: Tagger) -> list[str]:
-    return tag_transcript([(span.text, span.language) for span in utterance.spans], utterance.language, tagger)
+def transcript(utterance: Utterance, tagger: Tagger) -> str:
+    spans = [(span.text, span.language) for span in utterance.spans]
+    return " ".join(tag_transcript(spans, utterance.language, tagger))
 
 
 def write_source(stage: Stage, name: str, lines: list[str], leaks: set[int]) -> None:

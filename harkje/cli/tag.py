@@ -111,9 +111,9 @@ def _evaluate(arguments: argparse.Namespace) -> None:
     if not any(language in tagger.languages for sentence in sentences for _, language in sentence):
         wanted = " or ".join(f"Lang={language}" for language in tagger.languages)
         raise HarkjeError(f"no word is labelled {wanted}; add that to the last column", arguments.labelled)
-    halves = {"odd sentences": sentences[::2], "even sentences": sentences[1::2]} if arguments.halves else {}
-    for title, part in {"all sentences": sentences, **halves}.items():
-        _print_scores(title, evaluate(tagger, part))
+    for name, scores in evaluate(tagger, sentences).items():
+        if arguments.halves or name == "all":
+            _print_scores(f"{name} sentences", scores)
 
 
 def _tables(arguments: argparse.Namespace) -> None:

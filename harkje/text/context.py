@@ -20,7 +20,7 @@ SWITCH = 0.1  # the chance that the next word leaves the main language
 STATED_SWITCH = 0.01  # the same, in a text whose language was stated
 RETURN = 0.7  # the chance that the next word goes back to it
 STATED_BONUS = 3.0  # log odds for the stated language as a sentence's main one; less than a switch costs
-NEIGHBOUR_BONUS = 1.0  # and for that of the sentence before it, and after it
+NEIGHBOUR_BONUS = 0.5  # and for that of the sentence before it, and after it
 SHARED_WEIGHT = (
     0.4  # how often two languages use a word that both have says more about the kind of text than about them
 )

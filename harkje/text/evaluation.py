@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from harkje.errors import HarkjeError
 from harkje.files import read_lines
@@ -32,7 +33,7 @@ class Scores(NamedTuple):
     rows: list[Row]
 
 
-def score(truth: Sequence[str], guesses: Sequence[str], languages: Sequence[str]) -> Scores:
+def score(truth: ArrayLike, guesses: ArrayLike, languages: Sequence[str]) -> Scores:
     """Only items whose true language is one of `languages` count."""
     true, guessed = np.array(truth, dtype=str), np.array(guesses, dtype=str)
     counted = np.isin(true, languages)
@@ -49,10 +50,14 @@ def score(truth: Sequence[str], guesses: Sequence[str], languages: Sequence[str]
     return Scores(float((true == guessed).sum() / max(len(true), 1)), rows)
 
 
-def evaluate(tagger: Tagger, sentences: Sequence[Labelled]) -> Scores:
-    labels = tagger.label_written(Sentences.of([token for token, _ in sentence] for sentence in sentences))
-    truth = [language for sentence in sentences for _, language in sentence]
-    return score(truth, [tagger.languages[label] for label in labels], tagger.languages)
+def evaluate(tagger: Tagger, sentences: Sequence[Labelled]) -> dict[str, Scores]:
+    """Scores for the odd sentences (counting from one), the even ones and all: one half may tune a tagger."""
+    text = Sentences.of([token for token, _ in sentence] for sentence in sentences)
+    truth = np.array([language for sentence in sentences for _, language in sentence])
+    guesses = np.array(tagger.languages)[tagger.label_written(text)]
+    odd = np.repeat(np.arange(len(sentences)) % 2 == 0, text.lengths)
+    parts = {"odd": odd, "even": ~odd, "all": odd | ~odd}
+    return {name: score(truth[part], guesses[part], tagger.languages) for name, part in parts.items()}
 
 
 def read_conllu(path: Path) -> list[Labelled]:
@@ -93,4 +98,4 @@ def appendix_tables(materials: Mapping[str, Material]) -> dict[str, Scores]:
         "word level, without words that occur in several languages": (word_truth[own], by_word[own]),
         "sentence and word level combined": (word_truth, names[model.label(text)]),
     }
-    return {title: score(true.tolist(), guessed.tolist(), languages) for title, (true, guessed) in tables.items()}
+    return {title: score(true, guessed, languages) for title, (true, guessed) in tables.items()}

@@ -10,7 +10,7 @@ from typing import Any
 from harkje.errors import HarkjeError
 from harkje.files import NOT_UTF8, read_text
 from harkje.text.captions import plain, read_captions, voices
-from harkje.text.layout import paragraphs_of
+from harkje.text.layout import evened, paragraphs_of
 from harkje.text.segment import is_finished, without_label
 
 MAX_BYTES = 500 * 2**20  # of one document, unpacked
@@ -157,7 +157,7 @@ def _subtitles(path: Path) -> Iterator[str]:
     end, voice = 0.0, ""
     for caption in read_captions(path):
         for marked_up in caption.lines:
-            line, speaker = plain(marked_up), [*voices(marked_up), voice][0]
+            line, speaker = evened(plain(marked_up)), [*voices(marked_up), voice][0]
             is_turn = speaker != voice or line.startswith(("-", "–", ">>")) or without_label(line) != line
             after_pause = caption.start - end > CUE_PAUSE and not line[:1].islower()
             if lines and (is_turn or after_pause or is_finished(lines[-1])):

@@ -1,10 +1,11 @@
 """From the lines of pages to paragraphs: page furniture goes, and wrapped lines are joined."""
 
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Iterator
 from functools import cache
-from itertools import chain, pairwise
+from itertools import chain, islice, pairwise
 
 from harkje.text import packs
 from harkje.text.segment import BULLET, is_finished, without_label
@@ -14,47 +15,46 @@ LONGEST_FURNITURE = 120
 WRAPPED_SHARE = 0.1  # a text is wrapped if this share of its lines plainly runs on
 FULL_SHARE = 0.8  # of the usual width; letters differ in width, so a full line may have fewer of them
 _LOWER_CASE_WORD = re.compile("[a-z]{2,} ")
+_PUNCTUATION = ".,;:()"
+_VOWEL_PAIRS = ("aa", "ee", "ii", "oo", "uu", "ae", "ai", "au", "ei", "eu", "oe", "oi", "ou")  # zee-egel
 _PAGE_NUMBER = re.compile(r"(?:- ?)?\d{1,3}(?: ?/ ?\d{1,3})?(?: ?-)?")
 
 
 def paragraphs_of(pages: list[str], blocks: bool = False) -> Iterator[str]:
     """With `blocks`, an empty line is known to end a paragraph, and lines have no set width."""
-    lines = _without_furniture([list(map(str.strip, page.splitlines())) for page in pages], blocks)
+    lines = _without_furniture([list(map(str.strip, evened(page).splitlines())) for page in pages], blocks)
     width = None if blocks else _wrapping_width(lines)
     if not blocks and width is None:
         yield from filter(None, lines)
         return
-    hyphenated: set[str] | None = None
+    hyphenated = {
+        word.strip(_PUNCTUATION) for line in lines if "-" in line for word in line.lower().split() if "-" in word
+    }
     parts: list[str] = []
-    last, gap = "", False
+    gap = False
     for line in lines:
-        if not line:
-            gap = True
-            continue
-        if not parts or (gap and blocks) or not _runs_on(last, line, gap, width):
-            if parts:
+        if line:
+            if parts and not (gap and blocks) and _runs_on(parts[-1], line, gap, width):
+                parts[-1] = _before(parts[-1], line, hyphenated)
+            elif parts:
                 yield "".join(parts)
-            parts = [line]
-        elif last[-1] in "-\xad" and last[-2:-1].isalnum() and line.split()[0] not in packs.documents().conjunctions:
-            if hyphenated is None:
-                hyphenated = {
-                    piece.strip(".,;:()").lower()
-                    for text in lines
-                    if "-" in text
-                    for piece in text.split()
-                    if "-" in piece
-                }
-            parts[-1] = last if _keeps_hyphen(last.split()[-1], line.split()[0], hyphenated) else last[:-1]
+                parts = []
             parts.append(line)
-        else:
-            parts += [" ", line]
-        last, gap = line, False
+        gap = not line
     if parts:
         yield "".join(parts)
 
 
+def evened(text: str) -> str:
+    """One kind of space and one form of each accented letter, as the patterns expect."""
+    return unicodedata.normalize("NFC", text).replace("\xa0", " ").replace("\u202f", " ").replace("\t", " ")
+
+
 def _without_furniture(pages: list[list[str]], blocks: bool) -> list[str]:
     """All lines in a row. A page number marks the edge of a page too, for text that has lost its page breaks."""
+    opening = list(islice(filter(None, chain.from_iterable(pages)), 100))
+    if sum(map(str.isdigit, opening)) > len(opening) / 2:  # a list of numbers has no page numbers
+        return list(chain.from_iterable(pages))
     cut: list[list[str]] = []
     for page in pages:
         cut.append([])
@@ -124,13 +124,18 @@ def _runs_on(line: str, following: str, gap: bool, width: int | None) -> bool:
     return not gap and (unfinished or (full and without_label(following) == following))
 
 
-def _keeps_hyphen(head: str, tail: str, hyphenated: set[str]) -> bool:
-    """Whether the hyphen at the end of a line belongs to the word, or only broke it."""
-    word = (head + tail).strip(".,;:()")
-    stem = head[:-1].strip("(")
-    if head.endswith("\xad"):
-        return False
-    if not (tail[0].islower() and stem[-1:].islower()) or "-" in stem:
-        return True
-    vowels_meet = stem[-1] + tail[0] in ("aa", "ee", "ii", "oo", "uu", "ae", "ai", "au", "ei", "eu", "oe", "oi", "ou")
-    return word.lower() in hyphenated or stem.lower() in packs.documents().hyphenated or vowels_meet
+def _before(line: str, following: str, hyphenated: set[str]) -> str:
+    """The line as it stands before the next: with a space, with a hyphen that belongs to a word, or without one."""
+    if line[-1] not in "-\xad" or not line[-2:-1].isalnum():
+        return f"{line} "
+    head, tail = line[:-1].split()[-1].lstrip(_PUNCTUATION), following.split()[0].rstrip(_PUNCTUATION)
+    if tail in packs.documents().conjunctions:
+        return f"{line} "
+    belongs = (
+        not (head[-1].islower() and tail[:1].islower())
+        or "-" in head
+        or head[-1] + tail[0] in _VOWEL_PAIRS
+        or head.lower() in packs.documents().hyphenated
+        or f"{head}-{tail}".lower() in hyphenated
+    )
+    return line if belongs else line[:-1]

@@ -16,7 +16,7 @@ SAMPLE_LINES = 2000
 LIST_SHARE = 0.8  # a file is a word list if this share of its lines looks like an entry
 _SEPARATOR = re.compile(r"[\s,;|/(]+")
 # A word alone, or before a tab, a count or short symbols such as phones. Hunspell adds /flags.
-_ENTRY = re.compile(r"[^\s\d_,;.]+(?:\t.*|[ ,;]+(?:[\d.]+|(?:[^\s.?!,]{1,3}(?:[-_]\w+)?(?: +|$))*))?")
+_ENTRY = re.compile(r"[^\s\d_,;.]+(?: *\t.*|[ ,;]+(?:[\d.]+|(?:[^\s.?!,]{1,3}(?:[-_]\w+)?(?: +|$))*+))?")
 
 
 @dataclass

@@ -12,7 +12,7 @@ from harkje.text import packs
 LONGEST_LABEL = 100
 BULLET = re.compile(
     r"""(?: [•▪●○■□◦‣∙·➢►✓\ue000-\uf8ff]          # symbol fonts use the private area
-          | (?: [-–—−*] | o(?=$|\ +[A-Z])
+          | (?: [-–—−*] | o(?=$|\ +[A-Z]|\ .*[;.]$)
               | \(?(?:\d{1,2}|[a-z]|[ivx]{2,4})\)                              # (1) a)
               | (?:\d{1,2}[a-z]?|[a-z]|[ivxIVX]{2,4}|[A-Z](?=\.$|\.\ +[A-Z][a-z]))\.  # 1. a. IV. A.
               | (?:\d{1,2}|[A-Z])(?:\.\d{1,2})+\.?(?=$|\ +[A-Z])               # 3.2 H.1
@@ -25,7 +25,9 @@ _CLOSERS = "\"'”’»)]"
 _SENTENCE_END = re.compile(r"""[.?!…]["'”’»)]{0,3}(?=\s++(?:["'“‘„«(]{0,2}([^\Wa-z_]|€)|['’][a-z][ -]([A-Z])))""")
 _INITIALS = regex.compile(r"(?:\p{Lu}\.)+|(?:\p{L}\.){2,}")
 _LINK = re.compile(r"(?<!\S)[(<]?(?:https?://|www\.\S+/)\S*")
-_FILE_NUMBER = re.compile(r"\([A-Z]{2,6} ?\d{6,}\)|\b[A-Z]{1,6}(?:[-/.:]?\d{5,}|(?::[A-Z]+)+:\d+)(?:[-/.:]?[A-Z\d])*")
+_FILE_NUMBER = re.compile(
+    r"\([A-Z]{0,6} ?\d{6,}\)|^\d{6,}(?= [A-Z])|\b[A-Z]{1,6}(?:[-/.:]?\d{5,}|(?::[A-Z]+)+:\d+)(?:[-/.:]?[A-Z\d])*"
+)
 _FOOTNOTE_MARK = re.compile(r"(?<=[a-z]{5})(?:\d\d?(?=[.,;]?(?: |$))|([.,;])\d\d?(?= [A-Z]|$))")
 _GLUED_FIGURE = re.compile(r"[0-9](?:(?<=[a-z][.,;].)|(?<=[a-z].)|[0-9]{4}|(?<=:.))")  # a quick test for the two above
 _HEADING_NUMBER = re.compile(r"^\d\d? +(?=[A-Z][a-z])")

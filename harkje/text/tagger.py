@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, fields, replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -78,7 +79,7 @@ class Tagger:
             if manifest["format"] != FORMAT:
                 raise ValueError(f"it has format {manifest['format']}, and this version reads {FORMAT}")
             kind = METHODS[manifest["method"]]
-            parts = [
+            parts: list[Any] = [
                 np.load(folder / f"{part.name}.npy", allow_pickle=False)
                 if part.type is np.ndarray
                 else _strings(read_json(folder / f"{part.name}.json"))

@@ -48,6 +48,7 @@ def test_wrapping_at_any_width_is_undone(width):
     [
         ["de raad vergadert vandaag", "wij gaan naar de", "het is laat"],
         ["wat wil de raad?", "wij gaan naar huis", "het is laat", "is het nodig?", "dat weet ik niet"],
+        ["21", "3300333", "3,5%"],
         ["Meer geld voor de Friese dorpen", "Aanpak van de stikstof in Fryslân", "Behoud de bus."],
     ],
 )
@@ -62,7 +63,9 @@ def test_a_hyphen_at_a_line_end_stays_only_if_it_belongs_to_the_word(sentences):
     ]
 
 
-@pytest.mark.parametrize("save", [str, lambda text: "\ufeff" + text.replace("\n", "\r\n"), lambda text: text + "\n\n"])
+@pytest.mark.parametrize(
+    "save", [str, lambda text: "\ufeff" + text.replace("\n", "\r\n"), lambda text: text.replace(" ", "\xa0")]
+)
 def test_minutes_lose_page_numbers_labels_and_directions(sentences, save):
     text = (
         "1\n\nDe voorzitter. Ik open de vergadering en geef het woord aan\n2\n\nmevrouw Bos.\n(Applaus)\n"

@@ -54,6 +54,8 @@ def test_words_stay_whole_and_have_one_spelling(written, words, language):
         ("10%-20%", "tien tot twintig procent", "tsien oant tweintich prosint"),
         ("art. 5a", "artikel vijf a", "artikel fiif a"),
         ("Artikel 5e", "artikel vijf e", "artikel fiif e"),
+        ("artikel 7m", "artikel zeven m", "artikel sân m"),
+        ("foto's 5", "foto's vijf", "foto's fiif"),
         ("artikel 2:25", "artikel twee vijfentwintig", "artikel twa fiifentweintich"),
         ("artikel 3.10", "artikel drie punt tien", "artikel trije punt tsien"),
         ("artikel XIV", "artikel veertien", "artikel fjirtjin"),

@@ -78,7 +78,7 @@ def test_sources_are_tagged_and_hold_no_dev_sentence(stage, output, write):
 @pytest.mark.parametrize(
     ("source", "message"),
     [
-        ({"path": "none.txt"}, "matches none.txt"),
+        ({"path": "none.txt"}, "none.txt: nothing"),
         ({"path": "en.txt", "language": "en"}, "not in `languages`"),
         ({"path": "tagged.txt"}, "tags already"),
         ({"path": "fy.txt"}, "has a known language"),

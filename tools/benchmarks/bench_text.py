@@ -57,8 +57,7 @@ def figures(scores: Scores) -> str:
 
 def accuracy(data: Path, taggers: dict[str, Tagger]) -> None:
     labelled = read_conllu(data / "text/mixed/fame_dev.conllu")
-    parts = labelled[::2], labelled[1::2], labelled
-    rows = [[name, *(figures(evaluate(tagger, part)) for part in parts)] for name, tagger in taggers.items()]
+    rows = [[name, *map(figures, evaluate(tagger, labelled).values())] for name, tagger in taggers.items()]
     print_table(["Accuracy, Dutch F1", "Odd utterances (tuned on)", "Even utterances", "All"], rows)
 
 
