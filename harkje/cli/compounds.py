@@ -60,5 +60,7 @@ def _join(arguments: argparse.Namespace) -> None:
     lines = [fold(line) for _, line in read_lines(arguments.lines)]
     writer = compound_writer(count_words(arguments.text, arguments.lang[0]), arguments.lang)
     for line in lines:
-        tokens = (split_tag(token, arguments.lang) for token in line.split())
-        print(*(word.tagged for word in writer.write([Word(text, 0, 0, language) for text, language in tokens])))
+        tokens = [split_tag(token, arguments.lang) for token in line.split()]
+        written = writer.write([Word(text, 0, 0, language or arguments.lang[0]) for text, language in tokens])
+        tagged = any(language for _, language in tokens)
+        print(*(word.tagged if tagged else word.text for word in written))

@@ -37,7 +37,7 @@ def align(entries: Sequence[tuple[str, Phones]]) -> list[list[Graphone]]:
     with tempfile.TemporaryDirectory() as folder:
         source, result = Path(folder, "lexicon"), Path(folder, "aligned")
         source.write_text("".join(lines))
-        command = [program, f"--input={source}", f"--ofile={result}", "--s1_char_delim= ", *_OPTIONS]
+        command = [str(program), f"--input={source}", f"--ofile={result}", "--s1_char_delim= ", *_OPTIONS]
         outcome = subprocess.run(command, capture_output=True, text=True, errors="replace")
         if outcome.returncode:
             raise HarkjeError(f"Phonetisaurus failed on this lexicon: {outcome.stderr.strip()[-300:]}")

@@ -31,9 +31,9 @@ def folds(lexicon: Pronunciations, count: int) -> list[tuple[Pronunciations, lis
     ]
 
 
-def cross_validated(lexicon: Pronunciations, language: str, count: int) -> Pronunciations:
+def cross_validated(lexicon: Pronunciations, language: str, count: int) -> dict[str, list[Phones]]:
     """Each word as pronounced by a model that never saw it."""
-    found = {}
+    found: dict[str, list[Phones]] = {}
     for rest, words in folds(lexicon, count):
         found |= G2P.train(rare_folded(rest, language)).pronounce(words)
     return found

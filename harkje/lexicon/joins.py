@@ -59,9 +59,12 @@ def _new_compounds(text: Pairs, splitter: Splitter, languages: Sequence[str]) ->
 
     lefts, rights = odds(splitter.lefts, text.followers), odds(splitter.rights, text.leaders)
     apart = [f"{left} {right}" for left, right in text if lefts.get(left, -99) + rights.get(right, -99) > 0]
-    compounding = [language for language in languages if packs.compound_rules([language]).links]
     return NewCompounds(
-        languages=compounding, lefts=lefts, rights=rights, apart=sorted(apart), clashes=sorted(splitter.rules.clashes)
+        languages=tuple(language for language in languages if packs.compound_rules([language]).links),
+        lefts=lefts,
+        rights=rights,
+        apart=tuple(sorted(apart)),
+        clashes=tuple(sorted(splitter.rules.clashes)),
     )
 
 

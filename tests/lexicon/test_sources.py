@@ -1,0 +1,56 @@
+import unicodedata
+
+import pytest
+
+from harkje.errors import HarkjeError
+from harkje.lexicon.lexicon import Entry, Lexicon
+from harkje.lexicon.phones import in_units, rare_folded
+from harkje.lexicon.sources import read_base, read_pronunciations
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "hûs\th u s\nhûs\th y s\nšà\tʃ a\n",
+        "\ufeffHÛS\th u s\r\n\r\nhûs\th y s\r\nŠà\tʃ a\r\nhûs\th u s",
+        unicodedata.normalize("NFD", "hûs h u s\nhûs(2)  h y s\nŠà ʃ a\n"),
+        "Ús wurdlist\n\nWord;Phones;Note\nhûs;h u s;klaai\nhûs;h y s;\nšà;ʃ a;\n",
+        '"hûs","h u s"\n"hûs","h y s"\n"šà","ʃ a"\n',
+        "# Kaldi's lexiconp\nhûs 1.0 h u s\nhûs 0.25 h y s\nšà 1.0 ʃ a\n",
+        "hûs\t1\th u s\nhûs\t0.5\th y s\nšà\t\tʃ a\n",
+    ],
+)
+def test_lexicons_as_people_save_them(write, text):
+    assert read_pronunciations(write("lexicon", text)) == {"hûs": [tuple("hus"), tuple("hys")], "šà": [tuple("ʃa")]}
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [("ja\tj a\nnee\n", ":2: expected a word"), ("ja\tja\nnee\tneː\n", "with spaces"), ("", "found no word")],
+)
+def test_bad_lexicons(write, text, message):
+    with pytest.raises(HarkjeError, match=message):
+        read_pronunciations(write("lexicon.tsv", text))
+
+
+def test_a_tagged_lexicon_with_older_tags(write):
+    path = write("lex.asr", "<UNK> SPN\nhûs-fr h-fr u-fr s-fr\nmake-up-nl m-nl e-nl\nyes-en j-en e-en\n")
+    assert read_base(path, "", ["fy", "nl"], {"fr": "fy"}).entries == [
+        Entry("hûs-fy", tuple("hus"), "lex.asr"),
+        Entry("make-up-nl", tuple("me"), "lex.asr"),
+    ]
+    with pytest.raises(HarkjeError, match="give this lexicon's language"):
+        read_base(path, "", ["de"], {})
+
+
+def test_rare_phones_fold_into_frequent_neighbours():
+    lexicon = {"common": [("ɛː", "t", "s", "j", "ø", "eː")] * 10, "rare": [("ɛ̃ː", "t͡s", "ʏ", "ʃ", "e", "θ")]}
+    assert rare_folded(lexicon, "fy")["rare"] == [("ɛː", "t", "s", "ø", "s", "j", "eː", "θ")]
+    assert rare_folded(lexicon, "")["rare"] == [("ɛː", "t", "s", "ʏ", "ʃ", "eː", "θ")]
+
+
+def test_phones_are_tagged_or_merged():
+    base = Lexicon([Entry("hat-fy", ("h", "a", "t"), ""), Entry("had-nl", ("ɦ", "ɑ", "t"), "")])
+    tagged, merged = ([" ".join(said) for _, said, _ in in_units(base, ["fy", "nl"], m).entries] for m in (False, True))
+    assert tagged == ["h-fy a-fy t-fy", "ɦ-nl ɑ-nl t-nl"]
+    assert merged == ["h ɑ t", "h ɑ t"]

@@ -1,0 +1,175 @@
+"""G2P beside Phonetisaurus, compound splitting and rejoining, and the word errors that the writer removes."""
+
+import argparse
+import tempfile
+from collections import Counter
+from itertools import pairwise
+from pathlib import Path
+
+from measure import HARKJE, Run, print_table, run
+
+from harkje.files import read_lines
+from harkje.lexicon.alignment import aligner
+from harkje.lexicon.compounds import Splitter
+from harkje.lexicon.evaluation import cross_validated, error_rates, folds
+from harkje.lexicon.joins import compound_writer
+from harkje.lexicon.sources import count_words, read_pronunciations
+from harkje.scoring.errors import count_errors, scoring_words
+from harkje.tables import read_keyed, read_table
+from harkje.text.documents import read_sentences
+from harkje.text.normalise import normalise
+from harkje.transcript import Word
+
+FOLDS = 5
+LANGUAGES = ("fy", "nl")
+
+
+def write_lines(path: Path, lines: list[str]) -> Path:
+    path.write_text("".join(f"{line}\n" for line in lines), encoding="utf-8")
+    return path
+
+
+def answers(result: Run) -> dict[str, list[tuple[str, ...]]]:
+    rows = (line.split("\t") for line in result.output.splitlines())
+    return {row[0]: [tuple(row[-1].split())] for row in rows}
+
+
+def phonetisaurus(lexicon: Path, words: Path, scratch: Path) -> tuple[float, Run]:
+    """The three programs that `phonetisaurus-train --seq2_del` runs, with its settings; then its decoder."""
+    programs, corpus, arpa, model = aligner().parent, *(scratch / name for name in ("corpus", "arpa", "fst"))
+    steps = [
+        run(aligner(), f"--input={lexicon}", f"--ofile={corpus}", "--seq1_del=false", "--seq2_del=true"),
+        run(programs / "estimate-ngram", "-o", "8", "-t", corpus, "-wl", arpa),
+        run(programs / "phonetisaurus-arpa2wfst", f"--lm={arpa}", f"--ofile={model}"),
+    ]
+    seconds = sum(step.seconds for step in steps)
+    return seconds, run(programs / "phonetisaurus-g2pfst", f"--model={model}", f"--wordlist={words}")
+
+
+def g2p(data: Path, scratch: Path) -> None:
+    train, dev = data / "lexicon/nl_sigmorphon_train.tsv", read_pronunciations(data / "lexicon/nl_sigmorphon_dev.tsv")
+    others = [word for word in read_pronunciations(data / "lexicon/nl_wikipron.tsv") if word not in dev]
+    words = write_lines(scratch / "words", [*dev, *others[: 20_000 - len(dev)]])
+    training = run(*HARKJE, "g2p", "train", train, "-o", scratch / "g2p").seconds
+    run(*HARKJE, "g2p", "apply", scratch / "g2p", write_lines(scratch / "one", ["ja"]))  # Numba compiles once
+    systems = {"Harkje": (training, run(*HARKJE, "g2p", "apply", scratch / "g2p", words))}
+    systems["Phonetisaurus"] = phonetisaurus(train, words, scratch)
+
+    frisian = read_pronunciations(data / "lexicon/fy_wikipron.tsv")
+    found = {"Harkje": cross_validated(frisian, "fy", FOLDS), "Phonetisaurus": {}}
+    for rest, held in folds(frisian, FOLDS):
+        lexicon = write_lines(scratch / "fold", [f"{word}\t{' '.join(said)}" for word in rest for said in rest[word]])
+        found["Phonetisaurus"] |= answers(phonetisaurus(lexicon, write_lines(scratch / "held", held), scratch)[1])
+    print_table(
+        ["Word (phone) error, %", "Dutch: SIGMORPHON dev", f"Frisian: {FOLDS}-fold cross-validation"],
+        [
+            [
+                name,
+                *(
+                    "{:.1f} ({:.1f})".format(*error_rates(*pair))
+                    for pair in ((dev, answers(applied)), (frisian, found[name]))
+                ),
+            ]
+            for name, (_, applied) in systems.items()
+        ],
+    )
+    print_table(
+        ["Seconds", "Train on 8,000 words", "Pronounce 20,000 words"],
+        [[name, f"{seconds:.1f}", f"{applied.seconds:.1f}"] for name, (seconds, applied) in systems.items()],
+    )
+
+
+def geometric_mean_split(word: str, counts: Counter[str]) -> str:
+    """The baseline of Koehn and Knight: two known parts, if their mean count is above the word's own."""
+    candidates = [
+        ((counts[word[:cut].removesuffix(link)] * counts[word[cut:]]) ** 0.5, f"{word[:cut]}+{word[cut:]}")
+        for cut in range(3, len(word) - 2)
+        for link in ("", "s", "e", "en")
+    ]
+    return max([(counts[word], word), *candidates], key=lambda candidate: candidate[0])[1]
+
+
+def compounds(data: Path, scratch: Path) -> None:
+    texts = sorted((data / "text/nl").iterdir())
+    gold = {row["word"]: row["split"] for _, row in read_table(data / "lexicon/nl_compounds.tsv", ["word", "split"])}
+    lines = read_lines(Path(__file__).with_name("simple_words_nl.txt"))
+    simple = [word for _, line in lines if not line.startswith("#") for word in line.split()]
+    words = write_lines(scratch / "compounds", [*gold, *simple])
+    result = run(*HARKJE, "compounds", "split", words, "--lang", "nl", "--text", *texts)
+    text = count_words(texts, "nl")
+    systems = {
+        "Harkje": dict(line.split("\t") for line in result.output.splitlines()),
+        "Geometric mean of counts": {word: geometric_mean_split(word, text.words) for word in [*gold, *simple]},
+    }
+    sets = [list(gold), list(gold)[::2], list(gold)[1::2]]
+    print_table(
+        ["%", "Exact splits", "Odd rows (tuned on)", "Even rows", "Simple words split"],
+        [
+            [
+                name,
+                *(f"{100 * sum(splits[word] == gold[word] for word in part) / len(part):.1f}" for part in sets),
+                f"{100 * sum('+' in splits[word] for word in simple) / len(simple):.1f}",
+            ]
+            for name, splits in systems.items()
+        ],
+    )
+
+    text = count_words([*texts, *sorted((data / "council/earlier_minutes").iterdir())], "nl")
+    writer, splitter = compound_writer(text, ["nl"]), Splitter(text.words, ["nl"])
+    minutes = [normalise(line, "nl") for line in read_sentences(data / "council/meetings/2025-05-08/minutes.txt")]
+    halves = [
+        (word[:cut], word[cut:])
+        for line in minutes
+        for word in line
+        if "-" not in word and (cut := splitter.cut(word, 0))
+    ]
+    groups = {
+        "Parts of a compound that the text has": [pair for pair in halves if "".join(pair) in text.words],
+        "Parts of a compound that it lacks": [pair for pair in halves if "".join(pair) not in text.words],
+        "Ordinary neighbours": [pair for line in minutes for pair in pairwise(line)],
+    }
+    joined = {
+        name: sum(len(writer.write([Word(part, 0, 0, "nl") for part in pair])) == 1 for pair in pairs)
+        for name, pairs in groups.items()
+    }
+    print_table(
+        ["Pairs from the minutes of 2025-05-08", "Count", "Joined, %"],
+        [[name, len(pairs), f"{100 * joined[name] / len(pairs):.2f}"] for name, pairs in groups.items()],
+    )
+
+
+def writing(work: Path) -> None:
+    references = read_keyed(work / "text/transcripts/dev.txt")
+    hypotheses = [read_keyed(work / "decode" / name) for name in ("dev.spoken.txt", "dev.txt")]
+    rows = []
+    for language in LANGUAGES:
+        errors = [
+            [
+                count_errors(*(scoring_words(text, LANGUAGES) for text in (said, found[name]))).errors
+                for found in hypotheses
+            ]
+            for name, said in references.items()
+            if said.endswith(f"-{language}")
+        ]
+        changes = [after - before for before, after in errors]
+        removed, added = -sum(min(change, 0) for change in changes), sum(max(change, 0) for change in changes)
+        rows.append([language, sum(before for before, _ in errors), removed, added])
+    print_table(["Dev speech", "Word errors before the writer", "Removed", "Added"], rows)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path, help="the data root")
+    parser.add_argument("--work", type=Path, help="a work folder of egs/open, decoded, for the writer's table")
+    parser.add_argument("--skip", nargs="+", default=[], choices=["g2p", "compounds"])
+    arguments = parser.parse_args()
+    with tempfile.TemporaryDirectory() as scratch:
+        for part in (g2p, compounds):
+            if part.__name__ not in arguments.skip:
+                part(arguments.data, Path(scratch))
+    if arguments.work:
+        writing(arguments.work)
+
+
+if __name__ == "__main__":
+    main()
