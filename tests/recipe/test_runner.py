@@ -1,0 +1,155 @@
+"""The runner, on a recipe whose stages are a few lines each."""
+
+import os
+import re
+import subprocess
+import sys
+
+import pytest
+from filelock import FileLock
+
+from harkje.errors import HarkjeError
+from harkje.recipe.config import parse_config
+
+SETTINGS = "languages: [fy]\ndata: {corpora: [{name: a, format: tsv, path: a}]}\n"
+SCRIPTS = {
+    0: "(stage.output / 'n').write_text('clips')",
+    1: "(stage.output / 'words').write_text(''.join(stage.source(p).read_text().lower() for p in stage.find(['*.txt'])))",
+    3: "(stage.output / 'list').write_text(stage.input('text/words').read_text())",
+    4: "(stage.output / 'arpa').write_text(str(stage.settings(LmSettings).order) + stage.input('lexicon').name)",
+    5: "(stage.output / 'frames').write_text(stage.input('data/n').read_text())",
+}
+
+
+def write_script(recipe, number, body):
+    script = f"from harkje.lm.settings import LmSettings\n\ndef run(stage):\n    {body}\n"
+    (recipe / "local" / f"{number:02}_own.py").write_text(script)
+
+
+@pytest.fixture
+def recipe(tmp_path):
+    folder = tmp_path / "Ried Súdwest [2]"
+    (folder / "local").mkdir(parents=True)
+    (folder / "recipe.yaml").write_text(SETTINGS)
+    (folder / "a.txt").write_text("hûs")
+    for number, body in SCRIPTS.items():
+        write_script(folder, number, body)
+    return folder
+
+
+@pytest.fixture
+def stages_run(harkje, recipe):
+    def run(*options):
+        outcome = harkje("run", recipe, "--stop-stage", 5, *options)
+        assert outcome.status == 0, outcome.err
+        return [int(number) for number in re.findall(r"stage (\d+) \S+: done", outcome.err)]
+
+    return run
+
+
+def test_exactly_the_stages_that_depend_on_a_change_run(recipe, stages_run):
+    assert stages_run() == [0, 1, 3, 4, 5]
+    assert stages_run() == []
+    os.utime(recipe / "a.txt")
+    assert stages_run() == []
+    (recipe / "a.txt").write_text("Hûs")
+    assert stages_run() == [1]
+    (recipe / "a.txt").write_text("rie")
+    assert stages_run() == [1, 3, 4]
+    (recipe / "b.txt").write_text("aginda")
+    assert stages_run() == [1, 3, 4]
+    (recipe / "recipe.yaml").write_text(SETTINGS + "lm: {order: 5}")
+    assert stages_run() == [4]
+    write_script(recipe, 0, "(stage.output / 'n').write_text('more clips')")
+    assert stages_run() == [0, 5]
+    (recipe / "exp/lexicon/list").unlink()
+    assert stages_run() == [3]
+    assert stages_run("--stage", "lm", "--force") == [4, 5]
+    assert "done in" in (recipe / "exp/log/04_lm.log").read_text()
+
+
+def test_an_output_edited_by_hand_is_kept_and_used(recipe, stages_run):
+    stages_run()
+    (recipe / "exp/lexicon/list").write_text("my own words")
+    assert stages_run() == [4]
+    assert (recipe / "exp/lexicon/list").read_text() == "my own words"
+
+
+def test_one_stage_runs_alone_and_a_missing_input_names_its_maker(harkje, recipe, stages_run):
+    outcome = harkje("run", recipe, "--stage", 3, "--stop-stage", 3)
+    assert outcome.status == 2
+    assert "stage 1 (text) makes this" in outcome.err
+    assert stages_run("--stop-stage", "text") == [0, 1]
+    (recipe / "a.txt").write_text("rie")
+    outcome = harkje("run", recipe, "--stage", 3, "--stop-stage", 3)
+    assert "stage 1 (text) is out of date" in outcome.err
+    assert (recipe / "exp/lexicon/list").read_text() == "hûs"
+    assert not (recipe / "exp/lm").exists()
+
+
+def test_the_work_folder_remembers_its_root_and_settings(tmp_path, recipe, stages_run):
+    (tmp_path / "c.txt").write_text("boarger")
+    (config := tmp_path / "more.yaml").write_text("lm: {order: 2}")
+    stages_run("--corpus-root", tmp_path, "--config", config)
+    assert (recipe / "exp/text/words").read_text() == "boarger"
+    assert stages_run() == []
+    config.write_text("lm: {order: 4}")
+    assert stages_run() == [4]
+    config.unlink()
+    assert stages_run() == []
+
+
+def test_a_second_run_is_refused(harkje, recipe, stages_run):
+    stages_run()
+    with FileLock(recipe / "exp/.state/lock"):
+        outcome = harkje("run", recipe)
+    assert (outcome.status, "another run" in outcome.err) == (2, True)
+
+
+def test_a_folder_of_the_users_own_is_not_taken_for_a_work_folder(harkje, tmp_path, recipe):
+    (tmp_path / "data").mkdir()
+    outcome = harkje("run", recipe, "--work", tmp_path)
+    assert (outcome.status, "would replace its 'data'" in outcome.err) == (2, True)
+
+
+@pytest.mark.parametrize(
+    "failure, status, message",
+    [
+        ("open('/dev/full', 'wb', 0).write(b'x')", 2, "No space left"),
+        ("import os; os.kill(os.getpid(), 9)", -9, ""),
+    ],
+)
+def test_half_written_output_is_never_taken_for_finished(recipe, stages_run, failure, status, message):
+    if "/dev/full" in failure and not os.path.exists("/dev/full"):  # noqa: PTH110
+        pytest.skip("needs /dev/full")
+    stages_run()
+    (recipe / "a.txt").write_text("rie")
+    write_script(recipe, 3, f"(stage.output / 'list').write_text('r'); {failure}")
+    process = subprocess.run([sys.executable, "-m", "harkje", "run", recipe], capture_output=True, text=True)
+    assert (process.returncode, message in process.stderr, "Traceback" in process.stderr) == (status, True, False)
+    assert (recipe / "exp/lexicon/list").read_text() == "hûs"
+    write_script(recipe, 3, SCRIPTS[3])
+    assert stages_run() == [3, 4]
+
+
+@pytest.mark.parametrize(
+    "text, message",
+    [
+        ("train: {epoch: 3}", "no setting 'train.epoch'"),
+        ("train: {epochs: 0}", "train.epochs: .*greater"),
+        ("lm: {order: 3}\nlm: {order: 4}", "more.yaml:2: .*'lm' is set twice"),
+        ("lm:\n\torder: 3", "more.yaml:2: not valid YAML"),
+        ("- lm", "expected settings"),
+        ("extra: !!python/object/apply:print [x]", "not valid YAML"),
+        ("extra: &a {b: *a}", "limited to"),
+        ("extra: " + "[" * 2000, "limited to"),
+    ],
+)
+def test_bad_settings_name_their_cause(text, message):
+    with pytest.raises(HarkjeError, match=message):
+        parse_config({"recipe.yaml": SETTINGS, "more.yaml": text})
+
+
+def test_settings_merge_by_section():
+    config = parse_config({"a": SETTINGS + "train: {epochs: 2, seed: 5}", "b": "train: {epochs: 3}\r\nlanguages: [no]"})
+    assert (config.train.epochs, config.train.seed, config.languages) == (3, 5, ("no",))
