@@ -1,7 +1,7 @@
 """A back-off n-gram model as an automaton over flat arrays.
 
-Every n-gram is a node. Node 0 is the empty context and node 1 + w the unigram of word w. Longer n-grams follow by order,
-then by context, then by last word, so the children of a node lie side by side. All values are log10, as in an ARPA file.
+Every n-gram is a node. Node 0 is the empty context and node 1 + w the unigram of word w. Longer n-grams follow by
+order, then by context, then by last word, so the children of a node lie side by side. Values are log10, as in ARPA.
 """
 
 from collections.abc import Sequence
@@ -28,9 +28,7 @@ class Tables(NamedTuple):
     word: np.ndarray  # int32: the last word of the n-gram
     log_prob: np.ndarray  # float32
     backoff: np.ndarray  # float32
-    first_child: (
-        np.ndarray
-    )  # int32, one longer than the others: node n has children first_child[n] : first_child[n + 1]
+    first_child: np.ndarray  # int32: node n has the children first_child[n] : first_child[n + 1]
     suffix: np.ndarray  # int32: the longest n-gram of the model that ends this one and is shorter
 
 
@@ -94,6 +92,12 @@ class NgramModel:
         sizes = (1, *self.counts)
         return slice(sum(sizes[:order]), sum(sizes[: order + 1]))
 
+    def contexts(self) -> np.ndarray:
+        """For each node, the node of its n-gram without the last word."""
+        children = np.diff(self.tables.first_child)
+        children[0] += 1  # the empty context stands as its own
+        return np.repeat(np.arange(len(children), dtype=np.int32), children)
+
     def log_probs(self, sentence: Sequence[str]) -> list[float]:
         """The log10 probability of each word of a sentence, and of its end."""
         state, log_probs = self.start_state, []
@@ -135,5 +139,6 @@ class NgramModel:
             and len(self.words) == self.counts[0] > word.view(np.uint32).max()
             and (first_child[0], first_child[-1]) == (1, size)
             and bool((first_child[:-1] <= first_child[1:]).all())
+            and suffix[0] == 0
             and all(suffix[nodes].view(np.uint32).max(initial=0) < nodes.start for nodes in orders)
         )

@@ -1,0 +1,89 @@
+"""Text as word ids: a sentence a line, words between white space, and otherwise taken as it is."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+from numba import njit
+
+from harkje.errors import HarkjeError
+from harkje.lm.blocks import NEWLINE, RETURN, SPACE, THREADS, Vocabulary, WordTable, read_blocks, read_word, word_table
+from harkje.lm.ngram import END, START, UNKNOWN
+from harkje.parallel import threaded_map
+
+MAX_TOKENS = 300_000_000  # keeps the nodes of a 6-gram model within 32 bits
+LINE_END = 0  # no word has this number
+
+
+@dataclass(frozen=True, eq=False)
+class Corpus:
+    words: list[str]
+    tokens: np.ndarray  # int32 indices into `words`, with END after each sentence
+
+    @classmethod
+    def read(cls, paths: Iterable[Path]) -> "Corpus":
+        vocabulary = Vocabulary()
+        parts: list[np.ndarray] = []
+        size = 0
+        for path in paths:
+            for numbers, table in threaded_map(_split_block, read_blocks(path), THREADS):
+                parts.append(_tokens(numbers, vocabulary.ids_of(table, path)))
+                size += len(parts[-1])
+                if size > MAX_TOKENS:
+                    raise HarkjeError(f"over {MAX_TOKENS:,} words; train on parts of the text and mix the models", path)
+        if not size:
+            raise HarkjeError("there are no words here; give text with a sentence on each line", path)
+        return cls(list(vocabulary), np.concatenate(parts))
+
+    @classmethod
+    def of(cls, sentences: Iterable[Sequence[str]]) -> "Corpus":
+        vocabulary = Vocabulary()
+        numbers, table = _split_block("\n".join(map(" ".join, sentences)).encode() + b"\n")
+        tokens = _tokens(numbers, vocabulary.ids_of(table, None))
+        return cls(list(vocabulary), tokens)
+
+    def over(self, words: Iterable[str]) -> "Corpus":
+        """The same text in a fixed vocabulary. Other words become `<unk>`."""
+        vocabulary = Vocabulary(words)
+        ids = np.array([vocabulary.get(word, UNKNOWN) for word in self.words], np.int32)
+        return Corpus(list(vocabulary), ids[self.tokens])
+
+    def sentences(self) -> Iterator[list[str]]:
+        for sentence in np.split(self.tokens, np.flatnonzero(self.tokens == END) + 1)[:-1]:
+            yield [self.words[word] for word in sentence[:-1].tolist()]
+
+    def sentence_numbers(self) -> np.ndarray:
+        """For each token, the sentence that it is in."""
+        ends = self.tokens == END
+        return np.cumsum(ends) - ends
+
+    def word_counts(self) -> np.ndarray:
+        return np.bincount(self.tokens, minlength=len(self.words))
+
+
+def _split_block(block: bytes) -> tuple[np.ndarray, WordTable]:
+    table, numbers = word_table(block), np.empty(len(block), np.int32)
+    return numbers[: _number_words(np.frombuffer(block, np.uint8), table, numbers)], table
+
+
+@njit(cache=True, nogil=True)
+def _number_words(block: np.ndarray, table: WordTable, numbers: np.ndarray) -> int:
+    position = size = 0
+    while position < len(block):
+        if block[position] > SPACE:
+            numbers[size], position = read_word(table, block, position)
+            size += 1
+        if block[position] == NEWLINE or block[position] == RETURN:
+            numbers[size] = LINE_END
+            size += 1
+        position += 1
+    return size
+
+
+def _tokens(numbers: np.ndarray, ids: np.ndarray) -> np.ndarray:
+    """A line end, `<s>` and `</s>` all end a sentence, and empty sentences are dropped."""
+    ids[LINE_END] = ids[ids == START] = END
+    tokens = ids.take(numbers)
+    ends = tokens == END
+    return tokens[~(ends & np.roll(ends, 1))]
