@@ -10,7 +10,7 @@ from harkje.text.numbers import can_spell, ordinal, respell
 from harkje.text.readings import Readings
 
 ROMAN = "X{0,3}(?:IX|IV|V?I{0,3})"
-_ROMAN_WORD = re.compile(rf"(?<= )(?=[IVX]){ROMAN}\b(?<=[IVX])")
+_ROMAN_WORD = re.compile(rf" (?=[IVX]){ROMAN}\b(?<=[IVX])")
 _ROMAN_VALUES = {"I": 1, "V": 5, "X": 10}
 _CONTEXT = 30  # characters before a figure in which its cue is looked for
 
@@ -39,8 +39,8 @@ class _Reader:
         self.currencies = {name: word for sign, word in pack.currencies.items() for name in (sign, *word.split("|"))}
         sign = _any_of(pack.currencies)
         unit = _any_of([*pack.after, *pack.hour_words, *(self.currencies.keys() - pack.currencies.keys())])
-        self.figure = re.compile(
-            rf"""(?P<figure> \d+ (?:(?:\ \d{{3}}){{0,3}}\ 000\b)? (?:(?:[.,:/]|%?-)\d+)* )
+        self.figure = re.compile(  # `re` skips ahead to a \d, but not to a \d+
+            rf"""(?P<figure> \d\d* (?:(?:\ \d{{3}}){{0,3}}\ 000\b)? (?:(?:[.,:/]|%?-)\d+)* )
             (?:\ (?P<fraction>{_any_of(pack.fractions)}) (?![\d/]))?
             (?:[,.](?:--?|=))?  # no cents
             (?: (?P<ordinal>{_any_of(pack.ordinal_endings)})\b
@@ -58,8 +58,7 @@ class _Reader:
         self.month_follows = re.compile(rf" (?:{_any_of(pack.months)})\b", re.IGNORECASE)
 
     def read(self, text: str) -> str:
-        if "I" in text or "V" in text or "X" in text:
-            text = _ROMAN_WORD.sub(self._arabic, text)
+        text = _ROMAN_WORD.sub(self._arabic, text)
         parts, done = [], 0
         for match in self.figure.finditer(text):
             lead = self.lead.search(text, max(done, match.start() - _CONTEXT), match.start())
@@ -70,18 +69,18 @@ class _Reader:
 
     def _arabic(self, roman: re.Match[str]) -> str:
         """A Roman numeral is one only after a word such as `artikel`."""
-        before = roman.string[max(0, roman.start() - _CONTEXT) : roman.start() - 1]
+        before = roman.string[max(0, roman.start() - _CONTEXT) : roman.start()]
         cue = before.rpartition(" ")[2].strip("(.").lower()
         if self.pack.before.get(cue, cue) not in self.pack.references:
             return roman[0]
-        values = [*map(_ROMAN_VALUES.__getitem__, roman[0]), 0]
-        return str(sum(-value if value < following else value for value, following in pairwise(values)))
+        values = [*map(_ROMAN_VALUES.__getitem__, roman[0][1:]), 0]
+        return f" {sum(-value if value < following else value for value, following in pairwise(values))}"
 
     def _with_lead(self, match: re.Match[str], lead: re.Match[str]) -> tuple[int, str]:
         """Where the figure starts, with its cue if that is said differently, and the words for all of it."""
         cue, minus = (lead["word"] or lead["sign"] or "").lower(), self.pack.minus if lead["minus"] else ""
         if lead[0].isalpha() and (unit := cue + match["figure"]) in self.pack.after:  # per m2
-            return lead.start(), f"{self.say.unit(unit, '1')} {match[0].removeprefix(match['figure'])}"
+            return lead.start(), f"{self.say.unit(unit, '1')} {self.read(match[0].removeprefix(match['figure']))}"
         if cue in self.pack.currencies:
             return lead.start(), f"{minus} {self._said(match, cue)}"
         is_short_form = lead[0].lower().startswith(f"{cue}.") or (len(cue) > 1 and lead[0].endswith(f"{cue[1:]} "))

@@ -4,14 +4,13 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Iterator
-from functools import cache
 from itertools import chain, islice, pairwise
 
 from harkje.text import packs
 from harkje.text.segment import BULLET, is_finished, without_label
 
 EDGE = 3  # a running header or footer is among this many lines at the top or the bottom of a page
-LONGEST_FURNITURE = 120
+LONGEST_FURNITURE = 80
 WRAPPED_SHARE = 0.1  # a text is wrapped if this share of its lines plainly runs on
 FULL_SHARE = 0.8  # of the usual width; letters differ in width, so a full line may have fewer of them
 _LOWER_CASE_WORD = re.compile("[a-z]{2,} ")
@@ -55,11 +54,12 @@ def _without_furniture(pages: list[list[str]], blocks: bool) -> list[str]:
     opening = list(islice(filter(None, chain.from_iterable(pages)), 100))
     if sum(map(str.isdigit, opening)) > len(opening) / 2:  # a list of numbers has no page numbers
         return list(chain.from_iterable(pages))
+    furniture = packs.any_pattern([_PAGE_NUMBER, *packs.documents().furniture])
     cut: list[list[str]] = []
     for page in pages:
         cut.append([])
         for line in page:
-            if len(line) <= LONGEST_FURNITURE and (_PAGE_NUMBER.fullmatch(line) or _furniture().fullmatch(line)):
+            if _may_be_furniture(line) and furniture.fullmatch(line):
                 if line[-1].isdigit() or line[-1] == "-":
                     cut.append([])
             elif line or cut[-1]:
@@ -85,13 +85,12 @@ def _edges(page: list[str]) -> dict[int, tuple[bool, str]]:
         place: (top, re.sub(r"\d+", "0", page[place]))
         for top, places in ((False, filled[-EDGE:]), (True, filled[: min(EDGE, len(filled) // 2)]))
         for place in places
-        if len(page[place]) <= LONGEST_FURNITURE and page[place][-1] not in ".?!:;,"
+        if _may_be_furniture(page[place]) and page[place][-1] != ":"
     }
 
 
-@cache
-def _furniture() -> re.Pattern[str]:
-    return packs.any_pattern(packs.documents().furniture)
+def _may_be_furniture(line: str) -> bool:
+    return 0 < len(line) <= LONGEST_FURNITURE and line[-1] not in ".?!;,"
 
 
 def _wrapping_width(lines: list[str]) -> int | None:

@@ -24,6 +24,7 @@ _VULGAR_FRACTION = re.compile("[¼-¾⅐-⅞]")
 _FOOTNOTE_MARK = re.compile(r"(?<![m\d])[⁰¹²³⁴-⁹]+|(?<=[^\W\d]{2}m)[⁰¹²³⁴-⁹]+|(?<=\d)[⁰¹²³⁴-⁹]+")
 _FIGURE = re.compile(rf"\d|^\W*(?=[IVX]){ROMAN}\W*$")
 _ADDRESS = re.compile(r"(?:www\.|[\w.-]+@)[\w.-]+\w|[\w-]{3,}\.(?:[a-z]{2}|com|org|net|frl)\b")
+_COMMON_PIECE = re.compile("([A-Za-z][a-zà-öø-ÿ]+)[,.;:?!]?")  # a short cut for most pieces
 _EDGES = "\"'“”„‘’«»()[]{}<>*_,;:!?…"
 
 
@@ -108,7 +109,14 @@ def _languages() -> set[str]:
     return pack_languages()
 
 
+@cache
+def _short_forms() -> set[str]:
+    return {written.rstrip(".") for language in _languages() for written in packs.expansions(language)}
+
+
 def _plain_piece(piece: str) -> tuple[str, ...] | None:
+    if (common := _COMMON_PIECE.fullmatch(piece)) and (word := common[1].lower()) not in _short_forms():
+        return (word,)
     piece = _tidy(piece)
     if _FIGURE.search(piece) or any(_expand(piece, language) != piece for language in _languages()):
         return None

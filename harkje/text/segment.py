@@ -41,7 +41,7 @@ def sentences_of(paragraph: str) -> Iterator[str]:
         return
     if bullet := BULLET.match(text):
         text = text[bullet.end() :]
-    if len(text) <= LONGEST_LABEL and not is_finished(text):
+    if text[:1].isdigit() and len(text) <= LONGEST_LABEL and not is_finished(text):
         text = _HEADING_NUMBER.sub("", text)
     if len(text) <= LONGEST_LABEL and _rules().narration.fullmatch(text):
         return
@@ -64,7 +64,8 @@ def is_finished(line: str) -> bool:
 
 
 def without_label(text: str) -> str:
-    label = _rules().label.match(text, 0, LONGEST_LABEL)
+    opening = text[:LONGEST_LABEL]
+    label = _rules().label.match(opening) if ":" in opening or ". " in opening else None
     return text[label.end() :] if label else text
 
 
