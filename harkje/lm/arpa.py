@@ -117,11 +117,11 @@ class _Reader:
 
     def _find_header(self) -> None:
         """Any text may come before the header."""
-        for self._block in self._blocks:
-            if header := HEADER.search(self._block):
-                self._position = header.end()
+        for block in self._blocks:
+            if header := HEADER.search(block):
+                self._block, self._position = block, header.end()
                 return
-            self._earlier_lines += self._block.count(b"\n")
+            self._earlier_lines += block.count(b"\n")
         raise HarkjeError("this is not an ARPA file: no line says \\data\\; make one with `harkje lm train`", self.path)
 
     def _line(self) -> bytes:

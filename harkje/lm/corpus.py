@@ -1,6 +1,6 @@
 """Text as word ids: a sentence a line, words between white space, and otherwise taken as it is."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -43,6 +43,16 @@ class Corpus:
         tokens = _tokens(numbers, vocabulary.ids_of(table, None))
         return cls(list(vocabulary), tokens)
 
+    @classmethod
+    def joined(cls, corpora: Sequence["Corpus"]) -> "Corpus":
+        words = list(Vocabulary(word for corpus in corpora for word in corpus.words))
+        return cls(words, np.concatenate([corpus.over(words).tokens for corpus in corpora]))
+
+    def renamed(self, rename: Callable[[str], str]) -> "Corpus":
+        vocabulary = Vocabulary()
+        ids = np.array([vocabulary[rename(word)] for word in self.words], np.int32)
+        return Corpus(list(vocabulary), ids[self.tokens])
+
     def over(self, words: Iterable[str]) -> "Corpus":
         """The same text in a fixed vocabulary. Other words become `<unk>`."""
         vocabulary = Vocabulary(words)
@@ -82,8 +92,11 @@ def _number_words(block: np.ndarray, table: WordTable, numbers: np.ndarray) -> i
 
 
 def _tokens(numbers: np.ndarray, ids: np.ndarray) -> np.ndarray:
-    """A line end, `<s>` and `</s>` all end a sentence, and empty sentences are dropped."""
+    """A line end, `<s>` and `</s>` all end a sentence."""
     ids[LINE_END] = ids[ids == START] = END
-    tokens = ids.take(numbers)
+    return without_empty_sentences(ids.take(numbers))
+
+
+def without_empty_sentences(tokens: np.ndarray) -> np.ndarray:
     ends = tokens == END
     return tokens[~(ends & np.roll(ends, 1))]

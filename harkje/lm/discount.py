@@ -1,5 +1,7 @@
 """The adjusted counts and the discounts of modified Kneser-Ney smoothing."""
 
+from itertools import pairwise
+
 import numpy as np
 
 from harkje.lm.count import Ngrams
@@ -22,7 +24,7 @@ def discounts(ngrams: Ngrams, bounds: list[int], adjusted: np.ndarray) -> list[t
     """For each order, what is taken from an n-gram with an adjusted count of 0, 1, 2, and 3 or more."""
     result = []
     last = 0
-    for start, end in zip(bounds[1:], bounds[2:], strict=False):
+    for start, end in pairwise(bounds[1:]):
         counts = np.minimum(adjusted[start:end], 5)
         # lmplz tallies one n-gram of each order, the last when sorted by suffix, by its frequency. On a small text
         # that shows in the fourth decimal, so the same is done here.

@@ -87,6 +87,10 @@ class NgramModel:
     def word_ids(self) -> dict[str, int]:
         return {word: index for index, word in enumerate(self.words)}
 
+    def ids(self, words: Sequence[str]) -> np.ndarray:
+        """The id of each word, with that of `<unk>` for a word that the model lacks."""
+        return np.array([self.word_ids.get(word, UNKNOWN) for word in words], np.int32)
+
     def nodes(self, order: int) -> slice:
         """Where the n-grams of one order are. Order 0 is the empty context."""
         sizes = (1, *self.counts)
