@@ -1,13 +1,18 @@
 """What the decoder yields, and what everything after it takes."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from harkje.tags import tag
 
 
 @dataclass(frozen=True, slots=True)
 class Word:
-    """A spoken word. Times are in seconds; an unknown language or speaker is the empty string."""
+    """A spoken word. Times are in seconds; an unknown language or speaker is the empty string.
+
+    `text` is verbatim. `written` is what readable text shows in its place, with capitals, punctuation and digits: None
+    if that is not known, and "" for a filler. Where several words are written as one, as in `3,5%`, the first has that
+    form, and the others have "" and are `joined`.
+    """
 
     text: str
     start: float
@@ -15,6 +20,8 @@ class Word:
     language: str = ""
     confidence: float = 1.0
     speaker: str = ""
+    written: str | None = None
+    joined: bool = False
 
     @property
     def tagged(self) -> str:
@@ -31,3 +38,20 @@ class Transcript:
     @property
     def text(self) -> str:
         return " ".join(word.text for word in self.words)
+
+    def verbatim(self) -> "Transcript":
+        """The spoken words without their written forms."""
+        return replace(self, words=tuple(replace(word, written=None, joined=False) for word in self.words))
+
+    def readable(self) -> "Transcript":
+        """The written forms as the words. Each has the time, and the lowest confidence, of all that it stands for."""
+        shown: list[Word] = []
+        for word in self.words:
+            if word.written is None:
+                shown.append(word)
+            elif word.written:
+                shown.append(Word(word.written, word.start, word.end, word.language, word.confidence, word.speaker))
+            elif word.joined and shown:
+                last = shown[-1]
+                shown[-1] = replace(last, end=max(last.end, word.end), confidence=min(last.confidence, word.confidence))
+        return replace(self, words=tuple(shown))

@@ -32,11 +32,16 @@ def as_json(transcript: Transcript) -> str:
             "language": word.language,
             "confidence": round(word.confidence, 4),
             "speaker": word.speaker,
+            "written": word.written,
+            "joined": word.joined,
         }
         for word in transcript.words
     ]
     stored = {"format": FORMAT_VERSION, "duration": round(transcript.duration, 3), "text": transcript.text}
-    return json.dumps({**stored, "words": words}, ensure_ascii=False, indent=1) + "\n"
+    return (
+        json.dumps({**stored, "written": transcript.readable().text, "words": words}, ensure_ascii=False, indent=1)
+        + "\n"
+    )
 
 
 def as_ctm(transcript: Transcript, recording: str = "recording") -> str:
@@ -80,6 +85,8 @@ class _StoredWord(BaseModel):
     language: str = ""
     confidence: float = Field(1.0, ge=0, le=1)
     speaker: str = ""
+    written: str | None = None
+    joined: bool = False
 
     @model_validator(mode="after")
     def _runs_forward(self) -> "_StoredWord":
