@@ -8,9 +8,9 @@ from harkje.lexicon.units import Units
 from harkje.lm.ngram import NgramModel
 
 # Fitted on English dev data with wav2vec2-base-960h; `tools/bench decoder_english --tune` prints them.
-WEIGHTS = Weights(lm=0.5, word=0.75, unknown=-3.3, spelling=0.38)
+WEIGHTS = Weights(lm=0.5, word=0.75, unknown=-3.3, spelling=0.38, sound=0)
 CALIBRATION = Calibration(bias=0.11, posterior=0.81, acoustic=-0.11, spelled=-1.04, duration=0.17, lm=0.47)
-NO_WEIGHTS = Weights(lm=0, word=0, switch=0, unknown=0, spelling=0)
+NO_WEIGHTS = Weights(lm=0, word=0, switch=0, unknown=0, spelling=0, sound=0)
 
 
 def foreign_decoder(units: Units, lm: NgramModel | None = None, method: Method = "lm") -> Decoder:

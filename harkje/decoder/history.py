@@ -12,11 +12,13 @@ from harkje.decoder.graph import NONE, concatenate
 
 WORD_ARC = np.dtype(
     [
-        ("score", "f8"),  # the weighted sum of the next four, and of what the weights give for a word and a switch
-        ("acoustic", "f8"),
+        ("score", "f8"),  # all that this word adds to a path; the next six are its parts, before they are weighted
+        ("acoustic", "f4"),
         ("lm", "f4"),
         ("spelling", "f4"),
         ("terms", "f4"),
+        ("switch", "i4"),
+        ("sounds", "i4"),
         ("source", "i4"),
         ("target", "i4"),
         ("word", "i4"),  # NONE for a spelled word, which has a trail, and for the end of the audio
@@ -25,7 +27,6 @@ WORD_ARC = np.dtype(
         ("start", "i4"),
         ("end", "i4"),
         ("language", "i4"),
-        ("switch", "i4"),
     ]
 )
 LETTER = np.dtype([("previous", "i4"), ("unit", "i4"), ("label", "i4")])

@@ -18,7 +18,7 @@ from harkje.transcript import Word
 
 @dataclass(frozen=True)
 class Hypothesis:
-    """`score` is `acoustic` + `terms` + the other numbers, and the count of words, each times its `Weights`."""
+    """`score` is `acoustic` + `terms` + the weighted `features`."""
 
     words: tuple[Word, ...]
     score: float
@@ -28,6 +28,12 @@ class Hypothesis:
     terms: float
     switches: int
     unknown: int
+    sounds: int
+
+    @property
+    def features(self) -> tuple[float, ...]:
+        """What each of `Weights` is multiplied by."""
+        return self.lm, len(self.words), self.switches, self.unknown, self.spelling, self.sounds
 
     @property
     def text(self) -> str:
@@ -42,12 +48,12 @@ def nbest(lattice: Lattice, count: int) -> list[Hypothesis]:
     spoken = np.unique(paths[(paths != NONE) & (arcs["label"][paths] != 0)])
     words = dict(zip(spoken.tolist(), lattice.words(spoken), strict=True))
     names = ("score", "acoustic", "lm", "spelling", "terms", "switch")
-    parts = np.array([*(arcs[name][paths] for name in names), arcs["trail"][paths] != NONE])
+    parts = np.array([*(arcs[name][paths] for name in names), arcs["trail"][paths] != NONE, arcs["sounds"][paths]])
     totals = parts.sum(axis=2, where=paths != NONE).round(4).T.tolist()
     hypotheses = []
-    for path, (score, acoustic, lm, spelling, terms, switches, unknown) in zip(paths.tolist(), totals, strict=True):
+    for path, (score, acoustic, lm, spelling, terms, *counts) in zip(paths.tolist(), totals, strict=True):
         said = tuple(words[arc] for arc in path if arc in words)
-        hypotheses.append(Hypothesis(said, score, acoustic, lm, spelling, terms, int(switches), int(unknown)))
+        hypotheses.append(Hypothesis(said, score, acoustic, lm, spelling, terms, *map(int, counts)))
     return hypotheses
 
 

@@ -23,6 +23,7 @@ class Rules(NamedTuple):
     switch: float
     unknown: float
     spelling: float
+    sound: float  # is in the scores already
 
 
 class Space(NamedTuple):
@@ -66,7 +67,7 @@ def pass_frames(space: Space, work: Workspace, history: History, log_probs: np.n
             _move(space, work.offered, token, scores, units, frame)
         for unit in units:
             if space.separates[unit]:
-                floor = work.offered.top[0].score - rules.beam - scores[unit]
+                floor = work.offered.top[0].score - work.offered.top[0].width - scores[unit]
                 end_words(space, work.ended, history, tokens, floor)
                 for token in work.ended.tokens[: work.ended.top[0].count]:
                     if rules.boundary == NONE:
@@ -106,7 +107,7 @@ def _offer(
 ) -> int:
     """Let a token follow `source` at `node`. Returns its place, or NONE if it is too poor or has a better twin."""
     score, top = source.score + acoustic + extra, beam.top[0]
-    if score <= top.score - rules.beam:
+    if score <= top.score - top.width:
         return NONE
     index = place(beam, node, source.state, unit, source.language)
     if index == NONE or score <= beam.tokens[index].score:
@@ -116,6 +117,7 @@ def _offer(
     beam.tokens[index] = source
     token.score, token.node, token.unit, token.kind, token.rival = score, node, unit, kind, rival
     token.acoustic += acoustic
+    token.sounds += unit != rules.blank
     if kind != TERMS:
         top.score = max(top.score, score)
     return index
@@ -154,7 +156,7 @@ def _follow_arcs(
     first, end = space.graph.nodes[node].first_arc, space.graph.nodes[node + 1].first_arc
     weight = 1.0 if kind == TERMS else rules.spelling if kind == SPELLING else rules.lm
     for unit in units:
-        if kind != TERMS and token.score + ahead + scores[unit] <= beam.top[0].score - rules.beam:
+        if kind != TERMS and token.score + ahead + scores[unit] <= beam.top[0].score - beam.top[0].width:
             break
         low, high = np.int64(first), np.int64(end)
         while high - low > 1:
@@ -200,11 +202,12 @@ def end_words(space: Space, ended: Beam, history: History, tokens: np.ndarray, f
                 break
             entry, arc = space.graph.entries[index], history.arcs[used.arcs]
             log10, state = advance(space.lm, token.state, entry.lm_word) if rules.lm else (0.0, token.state)
-            arc.acoustic, arc.lm = token.acoustic, LN10 * log10 + entry.lm_offset
+            arc.acoustic, arc.sounds = token.acoustic - rules.sound * token.sounds, token.sounds
+            arc.lm = LN10 * log10 + entry.lm_offset if rules.lm else 0.0
             arc.spelling = token.spelling + entry.spelling if entry.word == NONE else 0.0
             arc.terms = rules.lm * max(entry.floor - arc.lm, 0.0) + entry.bonus
             arc.switch = _is_switch(token.language, entry.language)
-            arc.score = arc.acoustic + rules.lm * arc.lm + rules.word + rules.switch * arc.switch + arc.terms
+            arc.score = token.acoustic + rules.lm * arc.lm + rules.word + rules.switch * arc.switch + arc.terms
             if entry.word == NONE:
                 arc.score += rules.unknown + rules.spelling * arc.spelling
             score = token.base + arc.score
@@ -219,7 +222,8 @@ def end_words(space: Space, ended: Beam, history: History, tokens: np.ndarray, f
             used.arcs += 1
             after = ended.tokens[slot]
             after.score = after.base = max(after.score, score)
-            after.acoustic, after.spelling, after.kind, after.new_letter = 0.0, 0.0, nodes[entry.next].kind, False
+            after.acoustic, after.sounds, after.spelling = 0.0, 0, 0.0
+            after.kind, after.new_letter = nodes[entry.next].kind, False
             after.origin, after.trail, after.start, after.end = arc.target, NONE, NONE, NONE
     used.nodes += ended.top[0].count
 
@@ -231,9 +235,9 @@ def end_audio(space: Space, history: History, tokens: np.ndarray, anywhere: bool
     for token in tokens:
         if anywhere or token.node == HOME:
             arc = history.arcs[used.arcs]
-            arc.acoustic = token.acoustic
+            arc.acoustic, arc.sounds = token.acoustic - space.rules.sound * token.sounds, token.sounds
             arc.lm = LN10 * advance(space.lm, token.state, END)[0] if space.rules.lm else 0.0
-            arc.score = arc.acoustic + space.rules.lm * arc.lm
+            arc.score = token.acoustic + space.rules.lm * arc.lm
             arc.source, arc.target, arc.word, arc.trail, arc.language = token.origin, used.nodes, NONE, NONE, NONE
             arc.spelling, arc.terms, arc.switch, arc.label, arc.start, arc.end = 0.0, 0.0, 0, 0, NONE, NONE
             used.arcs += 1

@@ -40,12 +40,13 @@ class Search:
     def __init__(self, space: Space) -> None:
         self._space = space
         self._frame = 0
-        alive, offered, ended = (new_beam(space.rules.max_tokens) for _ in range(3))
+        alive, offered, ended = (new_beam(space.rules.max_tokens, space.rules.beam) for _ in range(3))
         self._work = Workspace(alive, offered, ended, np.empty(MAX_UNITS, np.int64))
         self._room = len(self._work.alive.tokens)  # what one frame can add to the history
         self._history = new_history(4 * self._room)
         self._work.alive.top["count"] = 1
-        self._tokens[0] = (0, 0, 0, 0, HOME, 1 + START, space.rules.blank, NONE, 0, False, 0, NONE, NONE, NONE, NONE)
+        self._tokens[0] = 0
+        self._tokens[["state", "unit", "language", "trail", "start"]] = 1 + START, space.rules.blank, NONE, NONE, NONE
 
     @property
     def _tokens(self) -> np.ndarray:
@@ -65,8 +66,8 @@ class Search:
             if done < len(frames):
                 sweep(self._history, self._tokens, 0)
                 self._history = with_room(self._history, 3 * self._room)
-            elif self._frame % HORIZON == 0:
-                pieces += [self._cut(self._old_node()), self.settled()]
+            elif self._frame % HORIZON == 0:  # first what a stream would have handed over by now
+                pieces += [self.settled(), self._cut(self._old_node()), self.settled()]
         return pieces
 
     def settled(self) -> Piece:
@@ -78,7 +79,7 @@ class Search:
         """What would remain if the audio ended here. The search can go on."""
         sweep(self._history, self._tokens, 0)
         history = with_room(self._history, 3 * self._room)._replace(used=self._history.used.copy())
-        ended, used = new_beam(self._space.rules.max_tokens), history.used[0]
+        ended, used = new_beam(self._space.rules.max_tokens, np.inf), history.used[0]
         end_words(self._space, ended, history, self._tokens, -np.inf)
         tokens = concatenate((self._tokens, ended.tokens[: ended.top[0]["count"]]))
         history = with_room(history, len(tokens))

@@ -12,11 +12,12 @@ Method = Literal["greedy", "beam", "lm"]
 class Weights(Settings):
     """What each part of a hypothesis adds to its acoustic score. All scores are natural logarithms."""
 
-    lm: float = Field(0.7, ge=0, le=100)  # times the n-gram log-probability
-    word: float = Field(1.0, ge=-100, le=100)  # for each word
-    switch: float = Field(-1.0, ge=-100, le=100)  # for each change of language
-    unknown: float = Field(-3.0, ge=-100, le=100)  # for each word that is spelled because the lexicon lacks it
-    spelling: float = Field(0.7, ge=0, le=100)  # times the log-probability of that spelling
+    lm: float = Field(0.9, ge=0, le=100)  # times the n-gram log-probability
+    word: float = Field(-1.5, ge=-100, le=100)  # for each word
+    switch: float = Field(-2.0, ge=-100, le=100)  # for each change of language
+    unknown: float = Field(-7.0, ge=-100, le=100)  # for each word that is spelled because the lexicon lacks it
+    spelling: float = Field(0.8, ge=0, le=100)  # times the log-probability of that spelling
+    sound: float = Field(1.0, ge=-5, le=5)  # for each frame that is not a blank; an unsure model leaves units out
 
 
 class DecodeSettings(Settings):

@@ -26,6 +26,7 @@ class Setup:
     space: Space
     names: Names
     silent: np.ndarray  # special units, such as <unk>, which count as the blank
+    bonuses: np.ndarray  # for each unit
     greedy: bool
     calibration: Calibration
 
@@ -49,7 +50,10 @@ class Setup:
         labels = np.array([(pow(256, len(text.encode()), LABELS), label(text)) for text in texts])
         space = Space(Graph(*map(_read_only, graph)), Tables(*map(_read_only, lm.tables)), rules, separates, labels)
         silent = np.flatnonzero(~(first | later | separates))
-        return cls(space, Names(words, (*languages, ""), texts), silent, settings.method == "greedy", calibration)
+        bonuses = np.float32(rules.sound) * (first | later | separates)
+        return cls(
+            space, Names(words, (*languages, ""), texts), silent, bonuses, settings.method == "greedy", calibration
+        )
 
 
 def _read_only(array: np.ndarray) -> np.ndarray:
@@ -106,7 +110,7 @@ class Stream:
             scores[:, setup.space.rules.blank] = blank
         if setup.greedy:
             scores[np.arange(scores.shape[1]) != scores.argmax(axis=1, keepdims=True)] = IMPOSSIBLE
-        return scores
+        return scores + setup.bonuses
 
     def _lattice(self, pieces: list[Piece], beam: float) -> Lattice:
         names, calibration = self._setup.names, self._setup.calibration

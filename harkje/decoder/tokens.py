@@ -8,13 +8,14 @@ from numba import njit
 from harkje.decoder.graph import NONE, TERMS
 
 # For the innermost code, which allocates nothing. Counting references to its arrays would take most of the time.
-kernel = njit(cache=True, nogil=True, _nrt=False)
+kernel = njit(cache=True, nogil=True, _nrt=False, forceinline=True)
 
 TOKEN = np.dtype(
     [
         ("score", "f8"),
         ("base", "f8"),  # the score at the end of the previous word
-        ("acoustic", "f8"),  # since then
+        ("acoustic", "f4"),  # since then, with the bonus for
+        ("sounds", "i4"),  # the frames that were not blank
         ("spelling", "f4"),  # the sum of the graph's arcs in this word
         # These four decide what can follow.
         ("node", "i4"),
@@ -31,8 +32,9 @@ TOKEN = np.dtype(
     ]
 )
 # `score` is the best of all tokens outside terms. A term is paid in advance, and must not push out what was said.
-TOP = np.dtype([("count", "i8"), ("score", "f8"), ("all_blank", "?")], align=True)
+TOP = np.dtype([("count", "i8"), ("score", "f8"), ("width", "f8"), ("all_blank", "?")], align=True)
 BINS = 64
+WIDENING = 1.0  # after a crowded frame, offers are held to its width and this much more
 
 
 class Beam(NamedTuple):
@@ -42,11 +44,14 @@ class Beam(NamedTuple):
     histogram: np.ndarray  # of scores, for pruning
 
 
-def new_beam(max_tokens: int) -> Beam:
+def new_beam(max_tokens: int, width: float) -> Beam:
     """An empty table with room for what `max_tokens` tokens offer in one frame."""
     buckets = np.full(4 << max_tokens.bit_length(), NONE, np.int32)
     return Beam(
-        np.empty(16 * max_tokens + 256, TOKEN), buckets, np.array([(0, -np.inf, False)], TOP), np.empty(BINS, np.int64)
+        np.empty(16 * max_tokens + 256, TOKEN),
+        buckets,
+        np.array([(0, -np.inf, width, False)], TOP),
+        np.empty(BINS, np.int64),
     )
 
 
@@ -83,9 +88,9 @@ def clear(beam: Beam) -> None:
 
 
 @kernel
-def prune(beam: Beam, survivors: Beam, width: float, max_tokens: int) -> None:
+def prune(beam: Beam, survivors: Beam, widest: float, max_tokens: int) -> None:
     """Move about `max_tokens` tokens at most to `survivors`, with the best one first, and empty `beam`."""
-    tokens, best = beam.tokens[: beam.top[0].count], beam.top[0].score
+    tokens, best, width = beam.tokens[: beam.top[0].count], beam.top[0].score, beam.top[0].width
     if len(tokens) > max_tokens:
         histogram = beam.histogram
         histogram[:] = 0
@@ -105,4 +110,5 @@ def prune(beam: Beam, survivors: Beam, width: float, max_tokens: int) -> None:
                 survivors.tokens[0] = token
             count += 1
     survivors.top[0].count, survivors.top[0].score = count, best
+    beam.top[0].width = min(width + WIDENING, widest)
     clear(beam)

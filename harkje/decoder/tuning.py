@@ -23,8 +23,8 @@ ROUNDS = 4
 LIST_LENGTH = 30
 SHARPNESS = 1.0  # of the distribution over a list, for each unit of score
 # For each of `Weights`, in order: the move that has to save one word error to be worth making, and the range.
-STEPS = (0.2, 1.0, 1.0, 2.0, 0.2)
-BOUNDS = ((0.01, 10), (-20, 20), (-20, 0), (-30, 10), (0.01, 10))
+STEPS = (0.2, 1.0, 1.0, 2.0, 0.2, 0.5)
+BOUNDS = ((0.01, 10), (-20, 20), (-20, 0), (-30, 10), (0.01, 10), (-2, 2.5))
 
 
 @dataclass(frozen=True, eq=False)
@@ -86,10 +86,8 @@ def tune(decoder: Decoder, examples: Sequence[Example]) -> Decoder:
         for example, pool, count in zip(examples, pools, counts, strict=True):
             for each in decoder.nbest(example.log_probs, 1.0, count=LIST_LENGTH):
                 words = scoring_words(" ".join(word.text for word in each.words), ())
-                lm = each.lm if decoder.settings.method == "lm" else 0.0
-                features = (lm, len(each.words), each.switches, each.unknown, each.spelling)
                 errors = count * count_errors(example.reference, words).errors
-                pool[*words, each.unknown, each.switches] = (each.acoustic + each.terms, *features, errors)
+                pool[*words, each.unknown, each.switches] = (each.acoustic + each.terms, *each.features, errors)
         tables = (np.array(list(pool.values())) for pool in pools)
         fitted = fit_weights([Ranking(t[:, 0], t[:, 1:-1], t[:, -1]) for t in tables], start, STEPS, BOUNDS)
         decoder = decoder.with_settings(weights=dict(zip(Weights.model_fields, fitted, strict=True)))

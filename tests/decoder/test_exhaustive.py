@@ -55,6 +55,7 @@ def exhaustive(log_probs, units, lexicon, lm, settings):
     for path in product(range(len(units.symbols)), repeat=len(log_probs)):
         spellings = split_words([units.symbols[unit] for unit, _ in groupby(path) if unit != units.blank], units)
         score = sum(frame[unit] for frame, unit in zip(log_probs, path, strict=True))
+        score += weights.sound * sum(unit != units.blank for unit in path)
         acoustics[spellings] = max(score, acoustics.get(spellings, -math.inf))
     acoustics.pop(None, None)
 
@@ -87,7 +88,7 @@ def test_the_best_path_is_that_of_exhaustive_search(inventory, open_vocabulary, 
     lexicon = random_lexicon(random, units)
     lm = train_lm("\n".join([*WORDS, *(" ".join(random.choice(WORDS, 4)) for _ in range(8))]), 1 + seed % 3)
     weights = Weights(
-        **dict(zip(Weights.model_fields, random.uniform([0, 0, -2, -2, 0], [1, 3, 0, 1, 1]), strict=True))
+        **dict(zip(Weights.model_fields, random.uniform([0, 0, -2, -2, 0, -1], [1, 3, 0, 1, 1, 1]), strict=True))
     )
     wide = DecodeSettings(open_vocabulary=open_vocabulary, beam=200, unit_beam=200, max_tokens=5000, weights=weights)
     logits = random.normal(0, 3, (FRAMES - (inventory == "pieces") * 2, 4))

@@ -15,7 +15,7 @@ LANGUAGES = ("fy", "nl")
 WORDS = ["de-fy", "de-nl", "ried-fy", "raad-nl", "der-fy", "er-nl", "dier-nl", "rie-fy", "daar-nl", "eer", "reed-nl"]
 INVENTORIES = {
     "letters": Units.of("adeir", "letters"),
-    "pieces": Units(("<blk>", "▁d", "▁de", "▁e", "▁r", "a", "d", "e", "ie", "r"), 0, None, "pieces"),
+    "pieces": Units(("<blk>", "▁d", "▁de", "▁e", "▁r", "a", "d", "e", "i", "ie", "r"), 0, None, "pieces"),
 }
 
 
@@ -63,7 +63,8 @@ def test_kaldi_decoder_finds_our_words_in_the_exported_graph(kind, lm, tmp_path)
         peer.decode(kaldi_decoder.DecodableCtc(log_probs))
         assert peer.reached_final()
         _, _, labels, _ = kaldifst.get_linear_symbol_sequence(peer.get_best_path()[1])
-        ours = [word.tagged for word in decoder.decode(log_probs, 0.02)]
+        # A word with no language takes that of the word before it, which the graph does not write.
+        ours = [word.text if word.text in WORDS else word.tagged for word in decoder.decode(log_probs, 0.02)]
         same.append(ours == [words[label] for label in labels])
         found.update(ours)
     assert np.mean(same) >= 0.99  # the graph's weights are rounded, which can turn a near tie

@@ -24,8 +24,9 @@ def test_a_list_is_sorted_distinct_and_its_scores_add_up(decoder, say, seed):
     assert [each.score for each in hypotheses] == sorted((each.score for each in hypotheses), reverse=True)
     assert len({tuple(word.text for word in each.words) for each in hypotheses}) == len(hypotheses) > 1
     for each in hypotheses:
-        parts = (each.lm, len(each.words), each.switches, each.unknown, each.spelling)
-        assert each.score == pytest.approx(each.acoustic + np.dot(parts, list(vars(weights).values())), abs=1e-3)
+        assert each.score == pytest.approx(
+            each.acoustic + np.dot(each.features, list(vars(weights).values())), abs=1e-3
+        )
         if not each.unknown:
             assert each.lm == pytest.approx(math.log(10) * sum(decoder.lm.log_probs(each.text.split())), abs=1e-3)
 
@@ -41,7 +42,7 @@ def test_the_oracle_is_the_best_of_all_paths(decoder, say, seed):
 
 
 def test_a_confusion_network_has_the_rivals_of_a_doubtful_word(decoder, say):
-    heard = say("de raad it tegen", doubt={9: ("s", 4)})
+    heard = say("de raad it tegen", doubt={9: ("s", 7)})
     network = [slot for slot in decoder.lattice(heard, 0.02).confusion_network() if slot[0].confidence > 0.1]
     assert [{word.text for word in slot if word.confidence > 0.1} for slot in network] == [
         {"de"},

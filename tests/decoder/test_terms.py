@@ -39,7 +39,8 @@ def test_a_term_without_a_language_takes_that_of_its_neighbours(decoder, say):
 
 def test_the_weight_says_how_hard_to_push(decoder, say):
     heard = say("harlingen", doubt={3: ("n", 6), 7: ("a", 6), 0: ("m", 6)})
-    found = [text(decoder.with_terms([Term("marningan", weight)]).decode(heard, 0.02)) for weight in (0, 5)]
+    eager = decoder.with_settings(weights={"unknown": -3, "spelling": 0.7})
+    found = [text(eager.with_terms([Term("marningan", weight)]).decode(heard, 0.02)) for weight in (0, 5)]
     assert found == ["harlingen", "marningan"]
 
 
