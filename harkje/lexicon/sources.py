@@ -1,5 +1,6 @@
 """Reading what users bring: base lexicons, word lists and text."""
 
+import logging
 import re
 import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
@@ -19,24 +20,29 @@ from harkje.text.normalise import fold, normalise
 
 _VARIANT_NUMBER = re.compile(r"(?<=.)\(\d+\)$")  # CMUdict writes a second pronunciation as `word(2)`
 _PROBABILITY = re.compile(r"[01][.,]\d+|1")
+log = logging.getLogger("harkje")
 
 
 def rows_below(path: Path, *names: set[str]) -> Rows:
-    """The rows of a table whose header is optional. A header, with one of `names` in each column, ends any title."""
-    rows = read_rows(path)
+    """The rows of a table whose header is optional. A header has one of each of `names`, and picks those columns."""
+    rows: Rows = (row for row in read_rows(path) if not row[1][0].startswith(("#", ";;;")))
     head = list(islice(rows, HEAD_ROWS))
-    for index, (_, cells) in enumerate(head):
-        if len(cells) >= len(names) and all(cell.lower() in name for cell, name in zip(cells, names, strict=False)):
-            head = head[index + 1 :]
-            break
-    return ((line, cells) for line, cells in chain(head, rows) if not cells[0].startswith(("#", ";;;")))
+    for index, (_, header) in enumerate(head):
+        columns = [place for name in names for place, cell in enumerate(header) if cell.lower() in name]
+        if len(columns) == len(names):
+            below = chain(head[index + 1 :], rows)
+            return ((line, ["".join(cells[place : place + 1]) for place in columns]) for line, cells in below)
+    if 2 * sum(any(cells[1:]) for _, cells in head) > len(head):
+        while not any(head[0][1][1:]):
+            log.warning("%s:%d: skipped as a title, since it has only one column", path, head.pop(0)[0])
+    return chain(head, rows)
 
 
 def read_pronunciations(path: Path) -> dict[str, list[tuple[str, ...]]]:
     """Folded words with their phones, from a table or from lines of `word phone phone...`."""
     lexicon: dict[str, list[tuple[str, ...]]] = {}
     for line, cells in rows_below(path, {"word", "words"}, {"phones", "phonemes", "pronunciation", "ipa"}):
-        word, *rest = filter(None, cells) if any(cells[1:]) else cells[0].split(maxsplit=1)
+        word, *rest = filter(None, cells) if any(cells[1:]) else cells[0].split(maxsplit=1) or [""]
         if len(rest) > 1 and _PROBABILITY.fullmatch(rest[0]):
             del rest[0]
         phones = tuple(unicodedata.normalize("NFC", "".join(rest[:1])).split())

@@ -1,7 +1,7 @@
 """Spelling variants and contractions: the tables, and proposals for them."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -14,9 +14,11 @@ from harkje.lexicon.writing import MAX_PHRASE
 from harkje.share import pack_file
 from harkje.text.folding import fold
 
+Keys = Callable[[str], Iterable[Hashable]]
+
 MIN_LENGTH = 6  # shorter words that look or sound alike are mostly different words
 ENDING = 2  # a difference in this many last letters is mostly inflection
-MAX_OMITTED = 3  # letters that an apostrophe stands for
+MAX_OMITTED = 2  # letters that an apostrophe stands for
 
 
 class Proposal(NamedTuple):
@@ -58,13 +60,20 @@ def propose(text: Pairs, standard: Collection[str], lexicon: Mapping[str, Sequen
     words = [word for word in text.words if len(word) <= MAX_WORD]
     suspects = [word for word in words if word not in standard]
     targets = [word for word in words if word in standard or not standard]
-    found: dict[str, Proposal] = {}
-    for reason, (variant_keys, canonical_keys) in {
+
+    def sounds(word: str) -> Sequence[Phones]:
+        return lexicon.get(word, ()) if len(word) >= MIN_LENGTH else ()
+
+    # Two words are alike if they have a key in common: for each reason, a variant's keys and a canonical word's.
+    likenesses: dict[str, tuple[Keys, Keys]] = {
         "marks": (_plain, _plain),
         "contraction": (_contracted, _contractions),
-        "sound": (lambda word: lexicon.get(word, ()) if len(word) >= MIN_LENGTH else (),) * 2,
-        "one letter": (_one_letter_off, _one_letter_off),
-    }.items():
+        "sound": (sounds, sounds),
+    }
+    if standard:  # without it, nearly all such pairs are two good words
+        likenesses["one letter"] = _one_letter_off, _one_letter_off
+    found: dict[str, Proposal] = {}
+    for reason, (variant_keys, canonical_keys) in likenesses.items():
         wanted = {key for word in suspects for key in variant_keys(word)}
         index = defaultdict(list)
         for word in targets:
@@ -95,7 +104,7 @@ def _contractions(word: str) -> Iterator[str]:
 
 
 def _one_letter_off(word: str) -> Iterator[str]:
-    """Two words have one of these in common if a letter before their ending is added, left out or changed."""
+    """For a letter before the ending that is added, left out or changed."""
     if len(word) > MIN_LENGTH:
         for place in range(len(word) - ENDING):
             yield f"{word[:place]}?{word[place + 1 :]}"

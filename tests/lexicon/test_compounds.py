@@ -40,7 +40,7 @@ def test_parts_make_up_the_word(pieces):
         ("beleid plan", "beleidsplan"),
         ("auto overleg", "auto-overleg"),
         ("ambtenaar-nl ûndersteuning-fy", "ambtenaarûndersteuning-fy"),
-        *((same, same) for same in ("wijk agenda", "de gemeente plan", "de energie gaat", "plan energie", "")),
+        *((same, same) for same in ("wijk agenda", "de vergadering plan", "de energie gaat", "plan energie", "")),
     ],
 )
 def test_join(harkje, write, council_text, recognised, written):

@@ -17,6 +17,7 @@ from harkje.lexicon.sources import read_base, read_pronunciations
         "Ús wurdlist\n\nWord;Phones;Note\nhûs;h u s;klaai\nhûs;h y s;\nšà;ʃ a;\n",
         '"hûs","h u s"\n"hûs","h y s"\n"šà","ʃ a"\n',
         "# Kaldi's lexiconp\nhûs 1.0 h u s\nhûs 0.25 h y s\nšà 1.0 ʃ a\n",
+        "Ús wurdlist\nhûs\th u s\nhûs\th y s\nšà\tʃ a\n",
         "hûs\t1\th u s\nhûs\t0.5\th y s\nšà\t\tʃ a\n",
     ],
 )

@@ -78,7 +78,7 @@ def test_letter_names_that_are_ordinary_neighbours_stay_apart():
 
 
 def test_a_users_table_overrules_the_pack(write):
-    own = write("own.csv", "Us list\r\nVariant;Canonical\r\nTankewol;tankewol\r\ntank’wol;Dankewol\r\n")
+    own = write("own.csv", "Us list\r\nCanonical;Variant\r\nTankewol;tankewol\r\nDankewol;tank’wol\r\n")
     table = read_variants("fy", [own])
     assert "tankewol" not in table
     assert table["tank'wol"] == "tankjewol"
@@ -100,12 +100,11 @@ def test_proposals_make_a_table(harkje, write):
     lexicon = write("lexicon", "inisjatyf i n i s j a t i f\ninitiatief i n i s j a t i f")
     outcome = harkje("lexicon", "variants", text, "--lang", "fy", "--lexicon", lexicon)
     assert read_variants("xx", [write("table.tsv", outcome.out)]) == {
-        "anslute": "oanslute",
         "beantwurde": "beäntwurde",
         "d'rvoor": "daarvoor",
         "initiatief": "inisjatyf",
-        "instânsje": "ynstânsje",
         "yn'e": "yn de",
     }
-    outcome = harkje("lexicon", "variants", text, "--lang", "fy", "--standard", write("list", "anslute\nyn'e"))
-    assert outcome.out.splitlines()[1:] == ["oanslute\tanslute\tone letter\t3"]
+    standard = write("list", "oanslute\nynstânsje\nyn'e")
+    outcome = harkje("lexicon", "variants", text, "--lang", "fy", "--standard", standard)
+    assert outcome.out.splitlines()[1:] == ["anslute\toanslute\tone letter\t1", "instânsje\tynstânsje\tone letter\t1"]
