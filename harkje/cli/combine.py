@@ -12,7 +12,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         "transcripts", type=Path, nargs="+", metavar="FILE", help=".json or .ctm files of one recording, the best first"
     )
     parser.add_argument(
-        "-o", "--output", type=Path, required=True, metavar="OUT", help="a .txt, .json, .ctm or .srt file"
+        "-o", "--output", type=Path, required=True, metavar="OUT", help="a transcript or subtitle file, by its ending"
     )
     parser.set_defaults(run=run)
 
@@ -23,7 +23,7 @@ def run(arguments: argparse.Namespace) -> None:
 
     if len(arguments.transcripts) < 2:
         raise HarkjeError("there is nothing to combine it with; name two transcripts or more", arguments.transcripts[0])
-    transcripts = [read_transcript(path) for path in arguments.transcripts]
+    transcripts = [read_transcript(path).verbatim() for path in arguments.transcripts]
     if arguments.output.exists() and any(map(arguments.output.samefile, arguments.transcripts)):
         raise HarkjeError("this is one of the inputs, which would be lost; name another output", arguments.output)
     write_transcript(combine_transcripts(transcripts), arguments.output)

@@ -7,9 +7,10 @@ from pathlib import Path
 import numpy as np
 
 from harkje.decoder import storage
+from harkje.decoder.alignment import Aligner
 from harkje.decoder.biasing import term_graph
 from harkje.decoder.confidence import Calibration
-from harkje.decoder.graph import SPELLING, Graph, join
+from harkje.decoder.graph import SPELLING, join
 from harkje.decoder.lattice import Lattice
 from harkje.decoder.nbest import Hypothesis, nbest
 from harkje.decoder.settings import DecodeSettings
@@ -48,7 +49,7 @@ class Decoder:
         self._pronouncer = pronouncer or Pronouncer(units)
         self._model = ModelWords(lm or no_model())
         self._graph, self._words = lexicon_graph(units, lexicon, self._model, self.languages)
-        self._setup = self._set_up()
+        self._set_up()
 
     def decode(self, log_probs: np.ndarray, frame_shift: float, offset: float = 0.0) -> list[Word]:
         """The best words for natural-log posteriors of shape [frames, units], whose first frame is at `offset` s."""
@@ -63,6 +64,15 @@ class Decoder:
     def nbest(self, log_probs: np.ndarray, frame_shift: float, offset: float = 0.0, count: int = 0) -> list[Hypothesis]:
         """The best `count` texts, or as many as the settings say. The first is what `decode` gives."""
         return nbest(self.lattice(log_probs, frame_shift, offset), count or self.settings.nbest)
+
+    def align(
+        self, log_probs: np.ndarray, words: Sequence[str], frame_shift: float, offset: float = 0.0
+    ) -> Hypothesis | None:
+        """The best path for these untagged words, scored as in `nbest`. None if one has no units, or they do not fit.
+
+        Nothing competes with the words, so a confidence is only the mean posterior of a word's sounds.
+        """
+        return self._aligner.align(log_probs, words, frame_shift, offset)
 
     def with_terms(self, terms: Iterable[Term | str]) -> "Decoder":
         """Favour these terms too. One that cannot be pronounced is named in a warning."""
@@ -121,20 +131,19 @@ class Decoder:
     def _with(self, **attributes: object) -> "Decoder":
         other = copy(self)
         vars(other).update(attributes)
-        other._setup = other._set_up()
+        other._set_up()
         return other
 
-    def _set_up(self) -> Setup:
+    def _set_up(self) -> None:
         graph, words, settings = self._graph, self._words, self.settings
         if settings.method == "greedy" and self.units.phonetic:
             raise HarkjeError("greedy decoding spells its words, which phones cannot do; use the method 'beam' or 'lm'")
+        spells = graph.nodes["kind"][graph.entrances["node"]] == SPELLING
+        spellers = graph.entrances["node"][spells].tolist()
         if not settings.open_vocabulary and settings.method != "greedy":
-            graph = _closed(graph)
+            graph = graph._replace(entrances=graph.entrances[~spells])
         if self.terms:
             trees, texts = term_graph(self.terms, self._pronouncer, self._model, self.languages, settings, len(words))
             graph, words = join(graph, trees), words + texts
-        return Setup.of(self.units, graph, words, self.languages, self.lm, settings, self.calibration)
-
-
-def _closed(graph: Graph) -> Graph:
-    return graph._replace(entrances=graph.entrances[graph.nodes["kind"][graph.entrances["node"]] != SPELLING])
+        self._setup = Setup.of(self.units, graph, words, self.languages, self.lm, settings, self.calibration)
+        self._aligner = Aligner(self._setup, spellers, self._model, self._pronouncer)

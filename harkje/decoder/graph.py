@@ -40,6 +40,16 @@ class Graph(NamedTuple):
     entries: np.ndarray
     entrances: np.ndarray
 
+    def read_only(self) -> "Graph":
+        return Graph(*map(read_only, self))
+
+
+def read_only(array: np.ndarray) -> np.ndarray:
+    """Like an array that is mapped from a file, so that Numba compiles the search once for both."""
+    view = array.view()
+    view.flags.writeable = False
+    return view
+
 
 def label(text: str) -> int:
     """A hash that compiled code can compare and extend. It is the same for a word that is spelled, listed or known."""

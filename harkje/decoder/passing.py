@@ -24,6 +24,8 @@ class Rules(NamedTuple):
     unknown: float
     spelling: float
     sound: float  # is in the scores already
+    max_units: int = 24  # tried at one frame
+    start: int = HOME
 
 
 class Space(NamedTuple):
@@ -64,7 +66,8 @@ def pass_frames(space: Space, work: Workspace, history: History, log_probs: np.n
 
         for token in tokens:
             _stay(rules, work.offered, token, scores, units, frame)
-            _move(space, work.offered, token, scores, units, frame)
+            if len(units):
+                _move(space, work.offered, token, scores, units, frame)
         for unit in units:
             if space.separates[unit]:
                 floor = work.offered.top[0].score - work.offered.top[0].width - scores[unit]
@@ -152,24 +155,37 @@ def _move(space: Space, beam: Beam, token: np.void, scores: np.ndarray, units: n
 def _follow_arcs(
     space: Space, beam: Beam, token: np.void, node: int, ahead: float, scores: np.ndarray, units: np.ndarray, frame: int
 ) -> None:
-    rules, arcs, kind = space.rules, space.graph.arcs, space.graph.nodes[node].kind
-    first, end = space.graph.nodes[node].first_arc, space.graph.nodes[node + 1].first_arc
+    """Match the node's arcs with the frame's units, by going through whichever are fewer."""
+    rules, nodes, kind = space.rules, space.graph.nodes, space.graph.nodes[node].kind
+    arcs = space.graph.arcs[nodes[node].first_arc : nodes[node + 1].first_arc]
     weight = 1.0 if kind == TERMS else rules.spelling if kind == SPELLING else rules.lm
-    for unit in units:
-        if kind != TERMS and token.score + ahead + scores[unit] <= beam.top[0].score - beam.top[0].width:
+    by_arc = len(arcs) <= 2 * len(units)
+    for step in range(len(arcs) if by_arc else len(units)):
+        unit = arcs[step].unit if by_arc else units[step]
+        hopeless = kind != TERMS and token.score + ahead + scores[unit] <= beam.top[0].score - beam.top[0].width
+        if hopeless and not by_arc:
             break
-        low, high = np.int64(first), np.int64(end)
-        while high - low > 1:
-            middle = (low + high) >> 1
-            low, high = (middle, high) if arcs[middle].unit <= unit else (low, middle)
-        if low >= end or arcs[low].unit != unit or unit == token.unit:  # the same unit twice needs a blank between
+        if hopeless or scores[unit] < scores[units[-1]] or unit == token.unit:  # twice needs a blank between
             continue
-        index = _offer(rules, beam, token, arcs[low].target, unit, scores[unit], ahead + weight * arcs[low].score, kind)
+        arc = arcs[step if by_arc else _find_arc(arcs, unit)]
+        if arc.unit != unit:
+            continue
+        index = _offer(rules, beam, token, arc.target, unit, scores[unit], ahead + weight * arc.score, kind)
         if index != NONE:
             moved = beam.tokens[index]
-            moved.spelling += arcs[low].score
+            moved.spelling += arc.score
             moved.new_letter = kind == SPELLING
             moved.start, moved.end = frame if token.start == NONE else token.start, frame + 1
+
+
+@kernel
+def _find_arc(arcs: np.ndarray, unit: int) -> int:
+    """The place of this unit, if an arc has it."""
+    low, size = 0, len(arcs)
+    while size > 1:
+        half = size >> 1
+        low, size = low + half * (arcs[low + half].unit <= unit), size - half
+    return low
 
 
 @kernel
@@ -217,8 +233,9 @@ def end_words(space: Space, ended: Beam, history: History, tokens: np.ndarray, f
             if slot == NONE:
                 continue
             arc.source, arc.target, arc.word, arc.language = token.origin, used.nodes + slot, entry.word, language
-            arc.trail, arc.start, arc.end = token.trail, token.start, token.end
-            arc.label = entry.label if token.trail == NONE else history.letters[token.trail].label
+            arc.trail, arc.label, arc.start, arc.end = NONE, entry.label, token.start, token.end
+            if entry.word == NONE:
+                arc.trail, arc.label = token.trail, history.letters[token.trail].label
             used.arcs += 1
             after = ended.tokens[slot]
             after.score = after.base = max(after.score, score)

@@ -11,7 +11,6 @@ from harkje.decoder.paths import best_path, paths_within, ways_in
 from harkje.decoder.tokens import new_beam
 from harkje.lm.ngram import START
 
-MAX_UNITS = 24  # tried at one frame
 HORIZON = 1024  # frames; doubt about words that are older than this is settled in favour of the best token
 
 
@@ -41,12 +40,14 @@ class Search:
         self._space = space
         self._frame = 0
         alive, offered, ended = (new_beam(space.rules.max_tokens, space.rules.beam) for _ in range(3))
-        self._work = Workspace(alive, offered, ended, np.empty(MAX_UNITS, np.int64))
+        self._work = Workspace(alive, offered, ended, np.empty(space.rules.max_units, np.int64))
         self._room = len(self._work.alive.tokens)  # what one frame can add to the history
         self._history = new_history(4 * self._room)
         self._work.alive.top["count"] = 1
         self._tokens[0] = 0
-        self._tokens[["state", "unit", "language", "trail", "start"]] = 1 + START, space.rules.blank, NONE, NONE, NONE
+        first = self._tokens[0]
+        first["node"], first["state"], first["unit"] = space.rules.start, 1 + START, space.rules.blank
+        first["language"] = first["trail"] = first["start"] = NONE
 
     @property
     def _tokens(self) -> np.ndarray:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from harkje.decoder.confidence import Calibration
-from harkje.decoder.graph import LABELS, NONE, Graph, label
+from harkje.decoder.graph import LABELS, NONE, Graph, label, read_only
 from harkje.decoder.lattice import CONFIDENCE_BEAM, Lattice, Names
 from harkje.decoder.passing import Rules, Space
 from harkje.decoder.search import Piece, Search, joined
@@ -48,19 +48,12 @@ class Setup:
         separates = first if boundary == NONE else np.arange(len(first)) == boundary
         texts = [units.text([unit]) for unit in range(len(first))]
         labels = np.array([(pow(256, len(text.encode()), LABELS), label(text)) for text in texts])
-        space = Space(Graph(*map(_read_only, graph)), Tables(*map(_read_only, lm.tables)), rules, separates, labels)
+        space = Space(graph.read_only(), Tables(*map(read_only, lm.tables)), rules, separates, labels)
         silent = np.flatnonzero(~(first | later | separates))
         bonuses = np.float32(rules.sound) * (first | later | separates)
         return cls(
             space, Names(words, (*languages, ""), texts), silent, bonuses, settings.method == "greedy", calibration
         )
-
-
-def _read_only(array: np.ndarray) -> np.ndarray:
-    """Like an array that is mapped from a file, so that Numba compiles the search once for both."""
-    view = array.view()
-    view.flags.writeable = False
-    return view
 
 
 class Stream:

@@ -95,9 +95,13 @@ def test_the_best_path_is_that_of_exhaustive_search(inventory, open_vocabulary, 
     log_probs = (logits - np.logaddexp.reduce(logits, axis=1, keepdims=True)).astype(np.float32)
 
     expected = exhaustive(log_probs.tolist(), units, lexicon, lm, wide)
-    found = Decoder(units, lexicon, lm, ("x", "y"), wide).nbest(log_probs, 0.02, count=5)
+    decoder = Decoder(units, lexicon, lm, ("x", "y"), wide)
+    found = decoder.nbest(log_probs, 0.02, count=5)
 
     assert found[0].score == pytest.approx(max(expected.values()), abs=1e-3)
     assert found[0].score == pytest.approx(expected[tuple(word.text for word in found[0].words)], abs=1e-3)
     for rival in found[1:]:
         assert rival.score <= expected[tuple(word.text for word in rival.words)] + 1e-3
+    for words in list(expected)[:: len(expected) // 8 + 1]:
+        if inventory != "pieces" or not any(word.startswith("b") for word in words):  # `b` is no piece of its own
+            assert decoder.align(log_probs, words, 0.02).score == pytest.approx(expected[words], abs=1e-3)
