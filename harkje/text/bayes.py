@@ -16,9 +16,7 @@ STATED_BONUS = 10.0  # log odds; overlapping n-grams count the same evidence sev
 class NaiveBayes:
     ngrams: list[str]
     shared: list[str]  # words that occur in more than one language
-    sentence_weights: (
-        np.ndarray
-    )  # log P(n-gram | language), counted over running text; a last row of zeros for the unseen
+    sentence_weights: np.ndarray  # log P(n-gram | language) in running text; a last row of zeros for the unseen
     word_weights: np.ndarray  # the same, with each word counted once
 
     @classmethod

@@ -21,9 +21,7 @@ STATED_SWITCH = 0.01  # the same, in a text whose language was stated
 RETURN = 0.7  # the chance that the next word goes back to it
 STATED_BONUS = 3.0  # log odds for the stated language as a sentence's main one; less than a switch costs
 NEIGHBOUR_BONUS = 0.5  # and for that of the sentence before it, and after it
-SHARED_WEIGHT = (
-    0.4  # how often two languages use a word that both have says more about the kind of text than about them
-)
+SHARED_WEIGHT = 0.4  # the counts of a word that two languages share say more about their texts than about them
 UNSEEN_WEIGHT = 0.5  # a word that no language has is often a name
 DISCOUNT = 0.7
 STRAY_MARGIN = 3.0  # a training sentence that fits another language better by this much is not learnt from

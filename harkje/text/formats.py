@@ -18,19 +18,8 @@ MENU_WORDS = 5
 CUE_PAUSE = 2.0  # seconds; a longer silence between subtitles ends a sentence that has no full stop
 
 _NOT_PROSE = (
-    "head",
-    "script",
-    "style",
-    "nav",
-    "footer",
-    "noscript",
-    "template",
-    "svg",
-    "select",
-    "button",
-    "pre",
-    "del",
-)
+    "head", "script", "style", "nav", "footer", "noscript", "template", "svg", "select", "button", "pre", "del",
+)  # fmt: skip
 _INLINE = frozenset({
     "a", "abbr", "b", "bdi", "cite", "code", "data", "dfn", "em", "font", "i", "ins", "kbd", "mark", "q", "s", "small",
     "span", "strong", "sub", "sup", "time", "u", "var", "wbr",

@@ -16,16 +16,17 @@ from harkje.text.tagger import Tagger
 @dataclass
 class Passage:
     stated: str  # the language that the text is said to be in, or ""
-    sentences: list[tuple[str, ...]] = field(default_factory=list)
-    _written: dict[int, str] = field(default_factory=dict)  # the sentences that have figures, signs or abbreviations
+    written: list[str]
+    sentences: list[tuple[str, ...]] = field(default_factory=list)  # as they are said
+    _in_doubt: list[int] = field(default_factory=list)  # the places of those with figures, signs or abbreviations
 
     @classmethod
     def of(cls, written: Iterable[str], stated: str) -> "Passage":
-        passage = cls(stated)
-        for place, sentence in enumerate(written):
+        passage = cls(stated, list(written))
+        for place, sentence in enumerate(passage.written):
             words = plain_words(sentence)
             if words is None:
-                passage._written[place] = sentence
+                passage._in_doubt.append(place)
                 words = normalise(sentence, stated) if stated else telling_words(sentence)
             passage.sentences.append(tuple(words))  # unlike lists, the garbage collector soon stops visiting these
         return passage
@@ -38,11 +39,11 @@ class Passage:
         """Each sentence as a line of tagged words, with its figures said in its own language."""
         telling = list(self.sentences)
         if self.stated:
-            for place, sentence in self._written.items():
-                telling[place] = tuple(telling_words(sentence))
-        languages = tagger.main_languages(telling, self.stated) if self._written else []
-        for place, sentence in self._written.items():
+            for place in self._in_doubt:
+                telling[place] = tuple(telling_words(self.written[place]))
+        languages = tagger.main_languages(telling, self.stated) if self._in_doubt else []
+        for place in self._in_doubt:
             if languages[place] != self.stated:
-                self.sentences[place] = tuple(normalise(sentence, languages[place]))
+                self.sentences[place] = tuple(normalise(self.written[place], languages[place]))
         text = Sentences.of(self.sentences)
         return tagger.lines(text, tagger.label(text, self.stated))
