@@ -1,11 +1,15 @@
 """A decoder for a finished CTC model that comes with no lexicon and no dev set."""
 
+from pathlib import Path
+
 from harkje.decoder.confidence import Calibration
 from harkje.decoder.decoder import Decoder
 from harkje.decoder.settings import DecodeSettings, Method, Weights
+from harkje.files import read_json, write_json
 from harkje.lexicon.lexicon import Lexicon
 from harkje.lexicon.units import Units
 from harkje.lm.ngram import NgramModel
+from harkje.settings import Settings, check
 
 # Fitted on English dev data with wav2vec2-base-960h; `tools/bench decoder_english --tune` prints them.
 WEIGHTS = Weights(lm=0.5, word=0.75, unknown=-3.3, spelling=0.38, sound=0)
@@ -19,3 +23,18 @@ def foreign_decoder(units: Units, lm: NgramModel | None = None, method: Method =
     if lm is not None and method == "lm":
         decoder = decoder.with_lm(lm).with_settings(weights=WEIGHTS)
     return decoder.with_calibration(CALIBRATION)
+
+
+class _Tuned(Settings):
+    weights: Weights
+    calibration: Calibration
+
+
+def write_weights(decoder: Decoder, path: Path) -> None:
+    write_json(path, _Tuned(weights=decoder.settings.weights, calibration=decoder.calibration).model_dump())
+
+
+def with_weights(decoder: Decoder, path: Path) -> Decoder:
+    """The decoder with the weights and the calibration that `harkje tune` wrote."""
+    tuned = check(_Tuned, read_json(path), path)
+    return decoder.with_settings(weights=tuned.weights).with_calibration(tuned.calibration)

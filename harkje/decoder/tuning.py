@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.optimize import minimize
 
-from harkje.decoder.confidence import are_right
+from harkje.decoder.confidence import are_right, calibration_error
 from harkje.decoder.decoder import Decoder
 from harkje.decoder.settings import Weights
 from harkje.errors import HarkjeError
@@ -106,6 +106,16 @@ def calibrate(decoder: Decoder, examples: Sequence[Example]) -> Decoder:
     return decoder.with_calibration(decoder.calibration.fitted(np.concatenate(evidence), np.array(right)))
 
 
+def confidence_error(decoder: Decoder, examples: Sequence[Example]) -> float:
+    """The calibration error of the decoder's confidences on these examples."""
+    confidences, right = [], []
+    for example in examples:
+        words = decoder.decode(example.log_probs, 1.0)
+        confidences += [word.confidence for word in words]
+        right += are_right([word.text for word in words], example.reference)
+    return calibration_error(np.array(confidences), np.array(right))
+
+
 def errors_of(decoder: Decoder, examples: Sequence[Example]) -> Errors:
     total = Errors()
     for example in examples:
@@ -120,11 +130,15 @@ class Fold(NamedTuple):
     errors: Errors  # on these
 
 
+def check_groups(groups: Sequence[str]) -> None:
+    if len(set(groups)) < 2:
+        raise HarkjeError("cross-validation needs dev data of two meetings or speakers; add some, or ask for 0 folds")
+
+
 def cross_validate(decoder: Decoder, examples: Sequence[Example], folds: int) -> list[Fold]:
     """What tuning achieves on groups that it has not seen."""
     groups = sorted({example.group for example in examples})
-    if len(groups) < 2:
-        raise HarkjeError("cross-validation needs dev data of two meetings or speakers at least; add some, or omit it")
+    check_groups(groups)
     results = []
     for held_out in (groups[fold::folds] for fold in range(min(folds, len(groups)))):
         tuned = tune(decoder, [example for example in examples if example.group not in held_out])

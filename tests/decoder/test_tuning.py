@@ -1,8 +1,7 @@
 import numpy as np
 import pytest
 
-from harkje.decoder.confidence import are_right, calibration_error
-from harkje.decoder.tuning import Example, calibrate, cross_validate, errors_of, importance, tune
+from harkje.decoder.tuning import Example, calibrate, confidence_error, cross_validate, errors_of, importance, tune
 from harkje.errors import HarkjeError
 
 SENTENCES = ["it hûs is grut", "wy tsjinje de ried", "wij hebben het huis gezien", "de vergadering is geschorst"]
@@ -50,10 +49,5 @@ def test_cross_validation_holds_out_whole_groups(mistuned, examples):
 
 
 def test_calibration_holds_on_other_data(mistuned, examples):
-    def error(decoder):
-        results = [decoder.decode(example.log_probs, 0.02) for example in examples[60:]]
-        pairs = zip(results, examples[60:], strict=True)
-        right = [is_right for words, each in pairs for is_right in are_right([w.text for w in words], each.reference)]
-        return calibration_error(np.array([word.confidence for words in results for word in words]), np.array(right))
-
-    assert error(calibrate(mistuned, examples[:60])) < min(0.08, error(mistuned))
+    calibrated = calibrate(mistuned, examples[:60])
+    assert confidence_error(calibrated, examples[60:]) < min(0.08, confidence_error(mistuned, examples[60:]))
