@@ -16,9 +16,12 @@ from harkje.errors import HarkjeError
 
 COMMANDS = {
     "transcribe": "turn recordings into transcripts and subtitles",
+    "subtitles": "check subtitle files, and render a saved transcript again",
+    "diarize": "tell who speaks when",
     "new": "start a recipe of your own",
     "run": "run the stages of a recipe",
     "score": "count word errors",
+    "ner": "rate subtitles by the NER model",
     "data": "check, split and convert speech corpora",
     "text": "turn documents into spoken-form sentences",
     "tag": "label each word with its language",
@@ -26,6 +29,7 @@ COMMANDS = {
     "g2p": "pronounce new words",
     "compounds": "split and rejoin compounds",
     "lm": "train, mix, prune, adapt and evaluate language models",
+    "tune": "fit the decoding weights of a finished CTC model",
     "combine": "merge the transcripts of several systems",
 }
 USER_ERROR = 2

@@ -13,7 +13,10 @@ from harkje.decoder.settings import DecodeSettings
 from harkje.errors import HarkjeError
 from harkje.lexicon.settings import LexiconSettings
 from harkje.lm.settings import LmSettings
+from harkje.rescoring.settings import NeuralLmSettings, RescoreSettings
+from harkje.scoring.settings import ScoreSettings
 from harkje.settings import Settings, check
+from harkje.speakers.settings import SpeakerSettings
 from harkje.text.settings import TextSettings
 
 MAX_CHARACTERS = 1_000_000
@@ -31,11 +34,15 @@ class Config(Settings):
     languages: tuple[LanguageCode, ...] = Field(min_length=1)
     data: DataSettings
     text: TextSettings = TextSettings()
+    speakers: SpeakerSettings = SpeakerSettings()
     lexicon: LexiconSettings = LexiconSettings()
     lm: LmSettings = LmSettings()
     features: FeatureSettings = FeatureSettings()
     train: TrainSettings = TrainSettings()
+    neural_lm: NeuralLmSettings = NeuralLmSettings()
     decode: DecodeSettings = DecodeSettings()
+    rescore: RescoreSettings = RescoreSettings()
+    score: ScoreSettings = ScoreSettings()
     export: ExportSettings = ExportSettings()
     extra: dict[str, Any] = Field(default_factory=dict)
 

@@ -1,30 +1,46 @@
 """The state of a training run, in one file."""
 
+from collections import defaultdict
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
 
 import torch
-from torch import nn
+from torch import Tensor, nn
 from torch.optim import Optimizer
 
 from harkje.training.weights import read_tensors, write_tensors
 
 
-def save_checkpoint(path: Path, model: nn.Module, optimizer: Optimizer, step: int) -> None:
-    tensors = {"step": torch.tensor(step)} | {f"model/{name}": value for name, value in model.state_dict().items()}
-    for parameter, state in optimizer.state_dict()["state"].items():
-        tensors |= {f"{parameter}/{name}": value for name, value in state.items()}
-    write_tensors(path, tensors)
+@dataclass
+class Run:
+    model: nn.Module
+    optimizers: list[Optimizer]
+    step: int = 0  # how many are done
+    sums: dict[str, Tensor] = field(default_factory=dict)  # of the weights that are to be averaged
 
+    def weights(self) -> dict[str, Tensor]:
+        """All that training changes."""
+        frozen = {name for name, parameter in self.model.named_parameters() if not parameter.requires_grad}
+        return {name: value for name, value in self.model.state_dict().items() if name not in frozen}
 
-def restore_checkpoint(path: Path, model: nn.Module, optimizer: Optimizer) -> int:
-    """Return the number of steps that were done."""
-    tensors = read_tensors(path)
-    step = int(tensors.pop("step"))
-    groups: dict[str, dict[str, Any]] = {}
-    for key, value in tensors.items():
-        group, _, name = key.partition("/")
-        groups.setdefault(group, {})[name] = value
-    model.load_state_dict(groups.pop("model"))
-    optimizer.load_state_dict(optimizer.state_dict() | {"state": {int(key): state for key, state in groups.items()}})
-    return step
+    def add_to_average(self, share: float) -> None:
+        for name, value in self.weights().items():
+            if value.is_floating_point():
+                self.sums[name] = self.sums.get(name, 0) + share * value.cpu()
+
+    def save(self, path: Path) -> None:
+        groups = {"model": self.weights(), "sums": self.sums, "run": {"step": torch.tensor(self.step)}}
+        for number, optimizer in enumerate(self.optimizers):
+            groups |= {f"{number}.{key}": state for key, state in optimizer.state_dict()["state"].items()}
+        write_tensors(path, {f"{key}/{name}": value for key, group in groups.items() for name, value in group.items()})
+
+    def restore(self, path: Path) -> None:
+        groups: defaultdict[str, dict[str, Tensor]] = defaultdict(dict)
+        for key, value in read_tensors(path).items():
+            group, _, name = key.partition("/")
+            groups[group][name] = value
+        self.step, self.sums = int(groups["run"]["step"]), groups["sums"]
+        self.model.load_state_dict(groups["model"], strict=False)
+        for number, optimizer in enumerate(self.optimizers):
+            own = {int(key.partition(".")[2]): state for key, state in groups.items() if key.startswith(f"{number}.")}
+            optimizer.load_state_dict(optimizer.state_dict() | {"state": own})
