@@ -18,15 +18,16 @@ def log10(values: np.ndarray) -> np.ndarray:
 
 def lower_order(model: NgramModel, context: np.ndarray, nodes: slice | np.ndarray) -> np.ndarray:
     """p(w | h') for each n-gram hw, where h' is h without its first word."""
-    return linear(_log_probs(model.tables, model.tables.suffix[context[nodes]], model.tables.word[nodes]))
-
-
-@njit(cache=True, nogil=True)
-def _log_probs(tables: Tables, states: np.ndarray, words: np.ndarray) -> np.ndarray:
+    words = model.tables.word[nodes]
     log_probs = np.empty(len(words))
+    _look_up(model.tables, model.tables.suffix[context[nodes]], words, log_probs)
+    return linear(log_probs)
+
+
+@njit(cache=True, nogil=True, _nrt=False)
+def _look_up(tables: Tables, states: np.ndarray, words: np.ndarray, log_probs: np.ndarray) -> None:
     for index in range(len(words)):
         log_probs[index] = back_off(tables, states[index], words[index])[0]
-    return log_probs
 
 
 def unlisted_mass(context: np.ndarray, probabilities: np.ndarray, size: int) -> np.ndarray:

@@ -68,6 +68,17 @@ class Corpus:
         ends = self.tokens == END
         return np.cumsum(ends) - ends
 
+    def select(self, sentences: np.ndarray) -> "Corpus":
+        """The sentences for which a mask is true."""
+        return Corpus(self.words, self.tokens[sentences[self.sentence_numbers()]])
+
+    @property
+    def sentence_count(self) -> int:
+        return int(np.count_nonzero(self.tokens == END))
+
+    def used_words(self) -> list[str]:
+        return [self.words[word] for word in np.flatnonzero(self.word_counts()).tolist()]
+
     def word_counts(self) -> np.ndarray:
         return np.bincount(self.tokens, minlength=len(self.words))
 

@@ -51,7 +51,7 @@ def _union(models: Sequence[NgramModel]) -> NgramModel:
     return build(list(vocabulary), max(model.order for model in models), lists)[0]
 
 
-@njit(cache=True, nogil=True, inline="always")
+@njit(cache=True, nogil=True, _nrt=False)
 def predict(tables: Tables, state: int, word: int, own_id: int) -> tuple[float, float, int]:
     """A model's log10 probability of a word of the mixture, what that word adds to log10 e, and the next state."""
     if word == START:

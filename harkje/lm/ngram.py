@@ -60,7 +60,7 @@ def back_off(tables: Tables, state: int, word: int) -> tuple[float, int]:
     return log_prob + tables.log_prob[node], node
 
 
-@njit(cache=True, nogil=True)
+@njit(cache=True, nogil=True, _nrt=False)  # counting references to the five arrays would take most of the time
 def advance(tables: Tables, state: int, word: int) -> tuple[float, int]:
     """The log10 probability of `word` after `state`, and the shortest state that predicts as the new history does."""
     log_prob, node = back_off(tables, state, word)

@@ -1,6 +1,8 @@
 """How well a model predicts a text."""
 
-from dataclasses import dataclass
+from collections.abc import Container
+from dataclasses import astuple, dataclass
+from operator import add
 
 import numpy as np
 from numba import njit
@@ -35,13 +37,19 @@ class Perplexity:
         names = ("sentences", "words", "unknown", "unknown_rate", "perplexity", "with_unknown")
         return {name: round(getattr(self, name), 4) for name in names}
 
+    def __add__(self, other: "Perplexity") -> "Perplexity":
+        return Perplexity(*map(add, astuple(self), astuple(other)))
+
     def __str__(self) -> str:
         return f"perplexity {self.perplexity:.2f} over {self.words:,} words, {self.unknown_rate:.2%} of them unknown"
 
 
-def perplexity(model: NgramModel, text: Corpus) -> Perplexity:
+def perplexity(model: NgramModel, text: Corpus, known: Container[str] | None = None) -> Perplexity:
+    """Words outside `known` count as unknown too, which makes models with different vocabularies comparable."""
     tokens = model.ids(text.words)[text.tokens]
     log_probs, unknown, sentences = score(model.tables, tokens), tokens == UNKNOWN, int(np.sum(tokens == END))
+    if known is not None:
+        unknown |= np.array([word not in known for word in text.words])[text.tokens] & (tokens != END)
     return Perplexity(
         sentences, len(tokens) - sentences, int(unknown.sum()), log_probs[~unknown].sum(), log_probs[unknown].sum()
     )

@@ -32,7 +32,7 @@ def build(words: list[str], order: int, lists: Sequence[np.ndarray]) -> tuple[Ng
     return NgramModel(words, tuple(map(len, levels[1:])), tables), nodes
 
 
-@njit(cache=True, nogil=True)
+@njit(cache=True, nogil=True, _nrt=False)
 def _link_suffixes(tables: Tables, context: np.ndarray, first_bigram: int) -> None:
     for node in range(first_bigram, len(context)):
         tables.suffix[node] = back_off(tables, tables.suffix[context[node]], tables.word[node])[1]

@@ -1,0 +1,2 @@
+# One model on all text of all languages together.
+lm: {setup: pooled}

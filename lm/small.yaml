@@ -1,0 +1,2 @@
+# A pruned trigram, for little memory or for exporting a decoding graph.
+lm: {order: 3, prune: 3.0e-7}
