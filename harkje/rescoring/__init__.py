@@ -1,0 +1,1 @@
+"""Neural language models, and choosing among the decoder's hypotheses with them."""
