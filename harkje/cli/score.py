@@ -1,38 +1,56 @@
-"""`harkje score`: the word error rate of one Kaldi text file against another."""
+"""`harkje score`: count and explain the errors of a recogniser."""
 
 import argparse
 import json
 from pathlib import Path
 
+from harkje.cli.score_inputs import Inputs, add_inputs
 from harkje.errors import HarkjeError
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.epilog = "example: harkje score exp/text/transcripts/test.txt exp/decode/test.txt"
-    parser.add_argument("reference", type=Path, metavar="REF", help="what was said: an id and its words on each line")
-    parser.add_argument("hypothesis", type=Path, metavar="HYP", help="what was recognised, under the same ids")
-    parser.add_argument("--json", action="store_true", help="print JSON in place of a table")
-    parser.set_defaults(run=run)
+    parser.epilog = "example: harkje score exp/text/transcripts/test.txt exp/decode/test.txt --details"
+    add_inputs(parser)
+    parser.add_argument(
+        "--by", action="append", default=[], metavar="COLUMN", help="also by speaker, meeting, rate, age:30,60, ..."
+    )
+    parser.add_argument("--details", action="store_true", help="add CER, error classes, tags and confusions")
+    parser.add_argument("--against", type=Path, metavar="HYP2", help="test the difference from another system")
+    parser.add_argument("--json", action="store_true", help="print JSON in place of tables")
+    parser.add_argument("--html", type=Path, metavar="FILE", help="write a report with plots and aligned utterances")
+    parser.add_argument("--audio", type=Path, metavar="PATH", help="the recording, or their folder, for the report")
+    parser.add_argument(
+        "--audio-minutes", type=float, default=30, metavar="N", help="the most audio in the report (default: 30)"
+    )
+    parser.set_defaults(run=_run)
 
 
-def run(arguments: argparse.Namespace) -> None:
-    from harkje.scoring import report
-    from harkje.scoring.score import evident_tags, score
-    from harkje.share import pack_languages
-    from harkje.tables import read_keyed
+def _run(arguments: argparse.Namespace) -> None:
+    from harkje.scoring.columns import group_by
+    from harkje.scoring.figures import figures_of
+    from harkje.scoring.markdown import as_markdown
+    from harkje.scoring.report import detail_tables, score_table
+    from harkje.scoring.score import score
 
-    references, hypotheses = read_keyed(arguments.reference), read_keyed(arguments.hypothesis)
-    if not references:
-        raise HarkjeError("there are no references; write an id and its words on each line", arguments.reference)
-    if hypotheses and references.keys().isdisjoint(hypotheses):
-        raise HarkjeError(
-            f"no id here is in {arguments.reference}; start each line with the utterance's id, then a space",
-            arguments.hypothesis,
-        )
-    languages = pack_languages() | evident_tags(references.values()) | evident_tags(hypotheses.values())
-    scores = score(references, hypotheses, languages)
-    report.warn_of_unpaired(scores)
-    if arguments.json:
-        print(json.dumps(report.as_dict(scores), ensure_ascii=False, indent=1))
+    if arguments.html and arguments.html.suffix.lower() not in (".html", ".htm"):
+        raise HarkjeError("the report is a web page; end its name with .html", arguments.html)
+    inputs = Inputs(arguments, *filter(None, [arguments.against]))
+    references, (hypotheses, *others) = inputs.references, inputs.hypotheses
+    columns = group_by(arguments.by, references, inputs.languages)
+    if arguments.details or arguments.terms or arguments.against or arguments.html:
+        from harkje.scoring.analysis import analyse
+
+        analysis = analyse(references.texts, hypotheses, inputs.languages, columns, inputs.terms, *others)
+        figures = analysis.figures
+        tables = [score_table(figures), *detail_tables(figures)]
     else:
-        print(report.as_table(scores), end="")
+        figures = figures_of(score(references.texts, hypotheses, inputs.languages, columns))
+        tables = [score_table(figures)]
+    if arguments.html:
+        from harkje.scoring.page.clips import located
+        from harkje.scoring.page.render import write_page
+
+        title = " against ".join(path.name for path in (arguments.hypothesis, arguments.reference) if path)
+        places = located(references, arguments.audio) if arguments.audio else references.places
+        write_page(arguments.html, title, analysis, places, arguments.audio_minutes)
+    print(json.dumps(figures, ensure_ascii=False, indent=1) if arguments.json else as_markdown(tables).rstrip())

@@ -1,1 +1,1 @@
-"""Word errors and their confidence intervals."""
+"""Counting the errors in a transcript, and explaining them."""

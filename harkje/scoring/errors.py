@@ -1,20 +1,22 @@
 """Word errors: which words are compared, and how the differences are counted."""
 
-from collections.abc import Container, Sequence
+import sys
+import unicodedata
+from collections.abc import Callable, Container, Hashable, Iterable, Sequence
 from dataclasses import dataclass
 
-import regex
-from rapidfuzz.distance import Levenshtein
+from rapidfuzz.distance import Editops, Levenshtein
 
+from harkje.errors import HarkjeError
 from harkje.tags import split_tag
 from harkje.text.folding import fold
 
-_WORD = regex.compile(r"[\p{L}\p{M}\p{N}']+")
+LONG = 1000  # units
 
 
 @dataclass(frozen=True, slots=True)
 class Errors:
-    """Counts over `words` reference words. They add up: `sum(parts, Errors())`."""
+    """Counts over `words` reference words, or characters. They add up: `sum(parts, Errors())`."""
 
     words: int = 0
     substitutions: int = 0
@@ -39,6 +41,9 @@ class Errors:
         return 100 * self.errors / max(self.words, 1)
 
 
+Counts = tuple[int, int, int, int]  # the fields of Errors, where there are too many to make objects of
+
+
 def scoring_words(text: str, languages: Container[str]) -> list[str]:
     """The words that are compared: no tags, lower case, NFC, and only letters, digits and apostrophes."""
     return [word for token in text.split() for word in token_words(token, languages)[0]]
@@ -47,19 +52,46 @@ def scoring_words(text: str, languages: Container[str]) -> list[str]:
 def token_words(token: str, languages: Container[str]) -> tuple[list[str], str]:
     """The words of one token (`Súdwest-Fryslân-fy` has two), and their language."""
     word, language = split_tag(fold(token), languages)
-    return _WORD.findall(word), language
+    if word.isalnum():
+        return [word], language
+    kept = (mark if mark == "'" or unicodedata.category(mark)[0] in "LMN" else " " for mark in word)
+    return "".join(kept).split(), language
+
+
+class Codes(dict[str, str]):
+    """Writes each unit of a token as one character, since strings are what Python joins and rapidfuzz aligns fastest.
+
+    `units` is called once for each distinct token.
+    """
+
+    def __init__(self, units: Callable[[str], Iterable[Hashable]] = lambda token: (token,)) -> None:
+        self._units = units
+        self._numbers: dict[Hashable, int] = {}
+
+    def __missing__(self, token: str) -> str:
+        numbers = self._numbers
+        if len(numbers) > sys.maxunicode - len(token):
+            raise HarkjeError("there are over a million different words; score the files in parts")
+        code = self[token] = "".join([chr(numbers.setdefault(unit, len(numbers))) for unit in self._units(token)])
+        return code
+
+    def of(self, tokens: Iterable[str]) -> str:
+        return "".join(map(self.__getitem__, tokens))
+
+
+def edits(reference: str, hypothesis: str) -> Editops:
+    """The fewest edits that turn one string into the other."""
+    # The hint makes it search a band that widens as needed, so a long utterance with few errors is quick.
+    return Levenshtein.editops(reference, hypothesis, score_hint=64 if len(reference) > LONG else None)
+
+
+def count_edits(reference: str, hypothesis: str) -> Counts:
+    if reference == hypothesis:
+        return len(reference), 0, 0, 0
+    kinds = [edit[0] for edit in edits(reference, hypothesis).as_list()]
+    return len(reference), kinds.count("replace"), kinds.count("delete"), kinds.count("insert")
 
 
 def count_errors(reference: Sequence[str], hypothesis: Sequence[str]) -> Errors:
-    """The fewest edits that turn the reference into the hypothesis."""
-    # rapidfuzz would compare words by their hashes; numbers are exact.
-    ids: dict[str, int] = {}
-    return count_id_errors(*([ids.setdefault(word, len(ids)) for word in words] for words in (reference, hypothesis)))
-
-
-def count_id_errors(reference: list[int], hypothesis: list[int]) -> Errors:
-    if reference == hypothesis:
-        return Errors(len(reference))
-    # The hint makes it search a band that widens as needed, so a long utterance with few errors is quick.
-    edits = [edit[0] for edit in Levenshtein.editops(reference, hypothesis, score_hint=64).as_list()]
-    return Errors(len(reference), edits.count("replace"), edits.count("delete"), edits.count("insert"))
+    codes = Codes()
+    return Errors(*count_edits(codes.of(reference), codes.of(hypothesis)))

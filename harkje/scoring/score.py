@@ -1,122 +1,142 @@
-"""Scoring a set of utterances: overall, by language and by corpus."""
+"""Scoring a set of utterances: overall, and in groups."""
 
 import re
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import chain
-from typing import NamedTuple
+from functools import cache, partial
 
 from harkje.errors import HarkjeError
-from harkje.scoring.bootstrap import wer_interval
-from harkje.scoring.errors import Errors, count_id_errors, token_words
+from harkje.scoring.errors import Codes, Counts, Errors, count_edits, token_words
+from harkje.scoring.interval import wer_interval
+from harkje.tags import split_tag
 
-MAX_WORDS = 500_000  # in one utterance: some fifty hours of speech
-MIXED, UNTAGGED = "mixed", "untagged"
+Columns = Mapping[str, Mapping[str, str]]  # for each column, such as `speaker`, the value of each id
+
+MAX_WORDS = 250_000  # in one utterance: a day and a night of speech
+MIXED, UNKNOWN = "mixed", "unknown"
+MOST = 0.8
 _SUFFIX = re.compile(r".-([a-z]{2,3})$")
 
 
 @dataclass(frozen=True)
 class Score:
-    utterances: int
+    ids: list[str]
     counts: Errors
     interval: tuple[float, float] | None
-    tagged: Errors | None  # where a word with the wrong tag is wrong; None unless both sides have tags
+    mean: float | None  # of the utterances' own WERs
+    others: dict[str, Errors]  # `tagged`, `characters` and `tagged_characters`, as far as they were counted
 
 
 @dataclass(frozen=True)
 class Scores:
     overall: Score
-    languages: dict[str, Score]  # by the tags in the reference: one language, `mixed` or `untagged`
-    corpora: dict[str, Score]
+    by: dict[str, dict[str, Score]]  # for each column, the score of each value
     missing: list[str]  # ids with no hypothesis; their words count as deleted
     unexpected: list[str]  # ids with no reference; they are not scored
-
-
-class _Scored(NamedTuple):
-    counts: Errors
-    tagged: Errors | None
-    language: str
-    corpus: str
 
 
 def score(
     references: Mapping[str, str],
     hypotheses: Mapping[str, str],
     languages: Collection[str],
-    corpora: Mapping[str, str] | None = None,
+    columns: Columns | None = None,
+    characters: bool = False,
 ) -> Scores:
-    """Score texts by utterance id. `languages` are the tags, and `corpora` names each utterance's corpus."""
-    said, heard = _tokens(references.values()), _tokens(hypotheses.values())
-    vocabulary = _Vocabulary(said | heard, languages)
-    has_tags = all(vocabulary.languages(tokens) for tokens in (said, heard))
-    scored = []
-    for key, text in references.items():
-        reference, hypothesis = text.split(), hypotheses.get(key, "").split()
-        if max(len(reference), len(hypothesis)) > MAX_WORDS:
-            raise HarkjeError(f"the utterance '{key}' has over {MAX_WORDS:,} words; divide it over several lines")
-        spoken = vocabulary.languages(reference)
-        scored.append(
-            _Scored(
-                _count(reference, hypothesis, vocabulary.plain),
-                _count(reference, hypothesis, vocabulary.tagged) if has_tags else None,
-                MIXED if len(spoken) > 1 else min(spoken, default=UNTAGGED),
-                (corpora or {}).get(key, ""),
-            )
-        )
+    """Score texts by id. `languages` are the tags; if the references have them, they make the column `language`."""
+    ids = list(references)
+    pairs = [(references[key], hypotheses.get(key, "")) for key in ids]
+    for key, pair in zip(ids, pairs, strict=True):
+        refuse_endless(key, *pair)
+    read = cache(partial(token_words, languages=languages))
+    measures = {"words": _count(pairs, Codes(lambda token: read(token)[0]))}
+    if characters:
+        measures["characters"] = _count(pairs, Codes(lambda token: _letters(read(token)[0])), skip=1)
+    if is_tagged(references.values(), languages):
+        language_of = cache(lambda token: read(token)[1] if read(token)[0] else "")
+        spoken = {key: _name(set(map(language_of, text.split())) - {""}) for key, text in references.items()}
+        columns = {"language": spoken, **(columns or {})}
+        if is_tagged(hypotheses.values(), languages):
+            measures["tagged"] = _count(pairs, Codes(lambda token: _with_language(*read(token))))
+            if characters:
+                codes = Codes(lambda token: _with_language(_letters(read(token)[0]), read(token)[1]))
+                measures["tagged_characters"] = _count(pairs, codes, skip=1)
     return Scores(
-        overall=_pool(scored),
-        languages=_pool_by(scored, "language") if vocabulary.languages(said) else {},
-        corpora=_pool_by(scored, "corpus") if corpora else {},
+        overall=_pool(ids, measures),
+        by={name: _pool_by(values, ids, measures) for name, values in (columns or {}).items()},
         missing=[key for key in references if key not in hypotheses],
         unexpected=[key for key in hypotheses if key not in references],
     )
 
 
+def refuse_endless(key: str, *texts: str) -> None:
+    for text in texts:
+        if len(text) > MAX_WORDS and (len(text) > 20 * MAX_WORDS or len(text.split()) > MAX_WORDS):
+            raise HarkjeError(f"'{key}' has over {MAX_WORDS:,} words; divide it over several utterances")
+
+
 def evident_tags(texts: Iterable[str]) -> set[str]:
-    """The tags of a text in which nearly every word has one, whatever the languages. `make-up` alone is no evidence."""
-    tokens = _tokens(texts)
+    """The tags of a text in which most words have one, whatever the languages. `make-up` alone is no evidence."""
+    tokens = _tokens_if_hyphenated(texts)
     suffixes = Counter(match[1] for token in tokens if (match := _SUFFIX.search(token)))
-    return set(suffixes) if suffixes.total() >= max(3, 0.8 * len(tokens)) else set()
+    return set(suffixes) if suffixes.total() >= max(3, MOST * len(tokens)) else set()
 
 
-def _tokens(texts: Iterable[str]) -> set[str]:
-    return set(chain.from_iterable(map(str.split, texts)))
+def is_tagged(texts: Iterable[str], languages: Collection[str]) -> bool:
+    tokens = _tokens_if_hyphenated(texts)
+    return 2 * sum(bool(split_tag(token.lower(), languages)[1]) for token in tokens) > len(tokens)
 
 
-class _Vocabulary:
-    """Each distinct token, normalised once: the numbers of its words without and with their tag."""
-
-    def __init__(self, tokens: Iterable[str], languages: Collection[str]) -> None:
-        self.plain: dict[str, list[int]] = {}
-        self.tagged: dict[str, list[int]] = {}
-        self._language: dict[str, str] = {}
-        ids: dict[tuple[str, str], int] = {}
-        for token in tokens:
-            words, language = token_words(token, languages)
-            self.plain[token] = [ids.setdefault((word, ""), len(ids)) for word in words]
-            self.tagged[token] = [ids.setdefault((word, language), len(ids)) for word in words]
-            self._language[token] = language
-
-    def languages(self, tokens: Iterable[str]) -> set[str]:
-        return set(map(self._language.__getitem__, tokens)) - {""}
+def _tokens_if_hyphenated(texts: Iterable[str]) -> set[str]:
+    """Counting hyphens settles it for untagged text, many times sooner than splitting it."""
+    text = "\n".join(texts)
+    return set(text.split()) if 4 * text.count("-") > text.count(" ") else set()
 
 
-def _count(reference: list[str], hypothesis: list[str], ids: dict[str, list[int]]) -> Errors:
-    return count_id_errors(
-        [number for token in reference for number in ids[token]],
-        [number for token in hypothesis for number in ids[token]],
-    )
+def _count(pairs: Sequence[tuple[str, str]], codes: Codes, skip: int = 0) -> list[Counts]:
+    counts = []
+    for reference, hypothesis in pairs:
+        said = codes.of(reference.split())[skip:]
+        counts.append(count_edits(said, said if hypothesis == reference else codes.of(hypothesis.split())[skip:]))
+    return counts
 
 
-def _pool(scored: Sequence[_Scored]) -> Score:
-    counts = [one.counts for one in scored]
-    tagged = [one.tagged for one in scored if one.tagged]
-    return Score(len(scored), sum(counts, Errors()), wer_interval(counts), sum(tagged, Errors()) if tagged else None)
+def _letters(words: list[str]) -> str:
+    """Spaces between words count, as in jiwer. The one before an utterance's first word has to be skipped."""
+    return "".join(f" {word}" for word in words)
 
 
-def _pool_by(scored: Sequence[_Scored], field: str) -> dict[str, Score]:
-    groups = defaultdict(list)
-    for one in scored:
-        groups[getattr(one, field)].append(one)
-    return {name: _pool(groups[name]) for name in sorted(groups, key=lambda name: (name in (MIXED, UNTAGGED), name))}
+def _with_language(units: Iterable[str], language: str) -> list[tuple[str, str]]:
+    return [(unit, "" if unit == " " else language) for unit in units]
+
+
+def _name(languages: set[str]) -> str:
+    return MIXED if len(languages) > 1 else min(languages, default=UNKNOWN)
+
+
+def _pool(ids: list[str], measures: Mapping[str, list[Counts]]) -> Score:
+    totals = {name: Errors(*map(sum, zip(*counts, strict=True))) for name, counts in measures.items()}
+    words = [counts[0] for counts in measures["words"]]
+    errors = [replaced + deleted + inserted for _, replaced, deleted, inserted in measures["words"]]
+    rates = [wrong / said for wrong, said in zip(errors, words, strict=True) if said]
+    mean = 100 * sum(rates) / len(rates) if rates else None
+    return Score(ids, totals.pop("words"), wer_interval(errors, words), mean, totals)
+
+
+def _pool_by(values: Mapping[str, str], ids: list[str], measures: Mapping[str, list[Counts]]) -> dict[str, Score]:
+    members = defaultdict(list)
+    for row, key in enumerate(ids):
+        members[values.get(key) or UNKNOWN].append(row)
+    return {
+        value: _pool(
+            [ids[row] for row in members[value]],
+            {name: [counts[row] for row in members[value]] for name, counts in measures.items()},
+        )
+        for value in sorted(members, key=_order)
+    }
+
+
+def _order(value: str) -> tuple[bool, bool, str]:
+    """`under 110` before `110 to 150`, and `speaker 9` before `speaker 10`."""
+    padded = re.sub(r"\d+", lambda digits: digits[0].zfill(20), value)
+    return value in (MIXED, UNKNOWN), not value.startswith("under "), padded

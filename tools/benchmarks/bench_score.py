@@ -37,7 +37,8 @@ def joined(pairs: Pairs, words: int) -> Pairs:
 
 def fastest(*command: str | Path) -> Run:
     first = run(*command)
-    return first if first.seconds > 3 else min(first, run(*command), run(*command), key=lambda one: one.seconds)
+    again = [run(*command) for _ in range(4 if first.seconds < 0.5 else 1)]
+    return min(first, *again, key=lambda one: one.seconds)
 
 
 def compare(pairs: Pairs, folder: Path, with_sclite: bool) -> tuple[dict, dict[str, tuple[int, Run]]]:
@@ -50,6 +51,9 @@ def compare(pairs: Pairs, folder: Path, with_sclite: bool) -> tuple[dict, dict[s
     jiwer = fastest(sys.executable, "-c", JIWER, reference, hypothesis)
     figures = json.loads(ours.output)
     results = {"Harkje": (figures["errors"], ours), "jiwer": (int(jiwer.output), jiwer)}
+    if len(pairs) < 10_000:
+        details = fastest(*HARKJE, "score", reference, hypothesis, "--json", "--details")
+        results["Harkje --details"] = json.loads(details.output)["errors"], details
     if with_sclite and shutil.which("sctk"):
         files = ("-r", f"{reference}.trn", "trn", "-h", f"{hypothesis}.trn", "trn")
         sclite = fastest("sctk", "sclite", *files, "-i", "rm", "-e", "utf-8", "-o", "rsum", "stdout")
@@ -66,10 +70,11 @@ def main() -> None:
     many = systems["1b_1h"] * 33
     jobs = {
         **{name: (pairs, True) for name, pairs in systems.items()},
-        "1b_1h, 33 times": (many, True),
+        "1b_1h, 33 times": (many, False),
         "1b_1h, joined": (joined(many, 40_000), False),  # sclite's table would take gigabytes
     }
     scorers, counts, times = ("Harkje", "jiwer", "sclite"), [], []
+    timed = (*scorers, "Harkje --details")
     with tempfile.TemporaryDirectory() as folder:
         for name, (pairs, with_sclite) in jobs.items():
             figures, results = compare(pairs, Path(folder), with_sclite)
@@ -77,9 +82,9 @@ def main() -> None:
             counts.append([name, figures["words"], *errors, f"{figures['wer']:.2f}", PUBLISHED.get(name, "-")])
             if name.startswith("1b_1h"):
                 runs = {scorer: f"{one.seconds:.2f} s, {one.peak_mib:.0f} MiB" for scorer, (_, one) in results.items()}
-                times.append([f"{len(pairs):,}", f"{figures['words']:,}", *(runs.get(one, "-") for one in scorers)])
+                times.append([f"{len(pairs):,}", f"{figures['words']:,}", *(runs.get(one, "-") for one in timed)])
     print_table(["Output", "Words", *(f"Errors, {scorer}" for scorer in scorers), "WER", "Published"], counts)
-    print_table(["Utterances", "Words", *scorers], times)
+    print_table(["Utterances", "Words", *timed], times)
 
 
 if __name__ == "__main__":
