@@ -1,0 +1,109 @@
+"""Diarization error on joined clips and on meetings; time and memory on long recordings; the cost of --speakers."""
+
+import argparse
+import random
+import tempfile
+import wave
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+from measure import HARKJE, print_table, run
+from pyannote.core import Annotation, Segment, Timeline
+from pyannote.database.util import load_rttm
+from pyannote.metrics.diarization import DiarizationErrorRate
+
+from harkje.audio.media import SAMPLE_RATE, probe, read
+from harkje.speakers.timeline import Turn, as_rttm
+from harkje.tables import read_table
+
+Clips = list[tuple[Path, str]]  # with their speakers
+PARTS = ("diarization error rate", "confusion", "missed detection", "false alarm")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("what", choices=("error", "length", "cost"))
+    parser.add_argument("data", type=Path, help="the folder that holds speech/en-librispeech and speech/en-ami")
+    parser.add_argument("--splits", nargs="+", default=["dev", "test"], help="of LibriSpeech")
+    parser.add_argument("--minutes", type=float, nargs="+", default=[10], help="of joined clips")
+    parser.add_argument("--embedder", default="resemblyzer")
+    parser.add_argument("--model", help="for cost: a model folder")
+    arguments = parser.parse_args()
+    folder = arguments.data / "speech/en-librispeech"
+    rows = (row for split in arguments.splits for _, row in read_table(folder / f"{split}.tsv", ["path", "speaker"]))
+    clips = [(folder / row["path"], row["speaker"]) for row in rows]
+    with tempfile.TemporaryDirectory() as scratch:
+        meetings = [join(clips, length, Path(scratch, f"{length:g}-minutes.wav")) for length in arguments.minutes]
+        if arguments.what == "cost":
+            cost(meetings[0], arguments.model, Path(scratch))
+        elif arguments.what == "length":
+            lengths(meetings, arguments.embedder)
+        else:
+            sets = {f"LibriSpeech, joined, {path.stem}": [path] for path in meetings}
+            errors(
+                sets | {"AMI": sorted(arguments.data.glob("speech/en-ami/*.opus"))}, arguments.embedder, Path(scratch)
+            )
+
+
+def join(clips: Clips, minutes: float, path: Path) -> Path:
+    """Speakers take turns of one clip, up to 0.6 s apart. A whole clip, pauses and all, is its speaker's."""
+    chance, turns, time = random.Random(0), [], 0.0
+    sounds: dict[Path, bytes] = {}
+    waiting: Clips = []
+    with wave.open(str(path), "wb") as out:
+        out.setparams((1, 2, SAMPLE_RATE, 0, "NONE", ""))
+        while time < 60 * minutes:
+            waiting = waiting or chance.sample(clips, len(clips))  # a long recording uses clips again
+            clip, speaker = waiting.pop()
+            if clip not in sounds:
+                sounds[clip] = (np.clip(read(clip), -1, 1) * 32767).astype("<i2").tobytes()
+            turns.append(Turn(time, time + len(sounds[clip]) / 2 / SAMPLE_RATE, speaker))
+            out.writeframes(sounds[clip] + bytes(2 * chance.randrange(round(0.6 * SAMPLE_RATE))))
+            time = out.tell() / SAMPLE_RATE
+    path.with_suffix(".rttm").write_text(as_rttm(turns, path), encoding="utf-8")
+    return path
+
+
+def errors(sets: dict[str, list[Path]], embedder: str, scratch: Path) -> None:
+    from harkje.speakers.diarizer import Diarizer
+
+    diarizer, rows = Diarizer(embedder), []
+    for name, paths in sets.items():
+        for path in paths:
+            (scratch / f"{path.stem}.found").write_text(as_rttm(diarizer.diarize(path), path), encoding="utf-8")
+        rows.append([name, *score([(path, scratch / f"{path.stem}.found") for path in paths])])
+    print_table(["Recordings", "Speakers", "Found", *PARTS], rows)
+
+
+def lengths(meetings: list[Path], embedder: str) -> None:
+    rows = []
+    for path in meetings:
+        done = run(*HARKJE, "diarize", path, "-o", path.with_suffix(".found"), "--embedder", embedder)
+        figures = score([(path, path.with_suffix(".found"))])[:3]
+        rows.append([path.stem, f"{done.seconds:.1f}", f"{done.cpu_seconds:.1f}", f"{done.peak_mib:.0f}", *figures])
+    print_table(["Recording", "Seconds", "CPU seconds", "Peak MiB", "Speakers", "Found", PARTS[0]], rows)
+
+
+def cost(meeting: Path, model: str, scratch: Path) -> None:
+    command = (*HARKJE, "transcribe", meeting, "--model", model, "-o", scratch)
+    run(*command[:4], "--help")  # fills the disk cache
+    plain, labelled = run(*command).seconds, run(*command, "--speakers").seconds
+    print_table(
+        ["Seconds", "With --speakers", "More"], [[f"{plain:.1f}", f"{labelled:.1f}", f"{labelled / plain - 1:.0%}"]]
+    )
+
+
+def score(pairs: Sequence[tuple[Path, Path]]) -> list[object]:
+    """Speakers, labels, and the error with its parts, for recordings and the RTTM files that were found for them."""
+    metric, speakers, labels = DiarizationErrorRate(collar=0.25), 0, 0
+    for media, found in pairs:
+        truth = load_rttm(media.with_suffix(".rttm"))[media.stem]
+        guess = load_rttm(found)[media.stem] if found.stat().st_size else Annotation()
+        metric(truth, guess, uem=Timeline([Segment(0, probe(media).duration)]))
+        speakers, labels = speakers + len(truth.labels()), labels + len(guess.labels())
+    return [speakers, labels, f"{abs(metric):.1%}", *(f"{metric[part] / metric['total']:.1%}" for part in PARTS[1:])]
+
+
+if __name__ == "__main__":
+    main()
