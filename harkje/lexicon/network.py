@@ -8,6 +8,7 @@ from collections import defaultdict
 from collections.abc import Callable, Sequence
 
 import numpy as np
+from numba import njit
 from threadpoolctl import threadpool_limits
 
 from harkje.progress import progress
@@ -88,11 +89,17 @@ def train(words: Sequence[Sequence[tuple[int, int]]], letters: int, labels: int)
             log_probs, backward = forward(weights, spelled, random)
             rate = LEARNING_RATE * min((step + 1) / WARM_UP_STEPS, 1 - step / len(batches))
             gradients = backward((np.exp(log_probs) - targets[said]) / BATCH)
-            for weight, gradient, mean, square in zip(weights, gradients, means, squares, strict=True):
-                mean += 0.1 * (gradient - mean)
-                square += 0.02 * (gradient * gradient - square)
-                weight -= rate * (mean / (np.sqrt(square) + 1e-5) + WEIGHT_DECAY * weight)
+            for arrays in zip(weights, gradients, means, squares, strict=True):
+                _adam_step(rate, *map(np.ravel, arrays))
     return weights
+
+
+@njit(cache=True, error_model="numpy")
+def _adam_step(rate: float, weight: np.ndarray, gradient: np.ndarray, mean: np.ndarray, square: np.ndarray) -> None:
+    for i in range(len(weight)):
+        mean[i] += 0.1 * (gradient[i] - mean[i])
+        square[i] += 0.02 * (gradient[i] * gradient[i] - square[i])
+        weight[i] -= rate * (mean[i] / (np.sqrt(square[i]) + 1e-5) + WEIGHT_DECAY * weight[i])
 
 
 def _initial(shape: tuple[int, ...], random: np.random.Generator) -> np.ndarray:

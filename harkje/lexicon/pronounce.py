@@ -75,20 +75,19 @@ class Pronouncer:
             if never_a_word:
                 yield "letters", by_letter(never_a_word)
             else:
-                parts = [part for piece in pieces for part in self._parts(piece, language)]
-                yield "compound" if len(parts) > 1 else "g2p", parts
+                # G2P comes first: it is right more often than the parts are, which change where they meet.
+                yield "g2p" if len(pieces) == 1 else "compound", [(piece, language) for piece in pieces]
+                yield "compound", [part for piece in pieces for part in self._parts(piece, language)]
         if spelled_out := never_a_word + [piece for piece in named if piece in abbreviations]:
             yield "letters", by_letter(spelled_out)
 
     def _parts(self, word: str, language: str) -> list[Part]:
-        """A compound's parts, if the base lexicons have some. A part that only another language has is in that one."""
-        if tag(word, language) in self._known:
+        """A compound's parts, if base lexicons have most of it. A part that only another language has is in that."""
+        parts = [word] if tag(word, language) in self._known else self._splitter.split(word)
+        owners = {part: own for own in (*self.g2p, language) for part in parts if tag(part, own) in self._known}
+        if len(parts) == 1 or 2 * sum(len(part) for part in parts if part in owners) < len(word):
             return [(word, language)]
-        parts = self._splitter.split(word)
-        owners = [[own for own in (language, *self.g2p) if tag(part, own) in self._known] for part in parts]
-        if len(parts) == 1 or not any(owners):
-            return [(word, language)]
-        return [(part, (*own, language)[0]) for part, own in zip(parts, owners, strict=True)]
+        return [(part, owners.get(part, language)) for part in parts]
 
     def _sayer(self, parts: Iterable[Part]) -> Callable[[list[Part]], Phones]:
         """A function that pronounces a sequence of these parts. G2P gets them all now, since it works in batches."""
@@ -112,7 +111,8 @@ class Pronouncer:
 
     @cached_property
     def _known(self) -> dict[str, list[Entry]]:
-        return self.base.by_word()
+        """A word's fullest pronunciation comes first: `ɪ k` makes a better training target for `ik` than `k`."""
+        return Lexicon(sorted(self.base.entries, key=lambda entry: -len(entry.units))).by_word()
 
     @cached_property
     def _splitter(self) -> Splitter:

@@ -100,6 +100,16 @@ def test_phones_for_any_word(pronouncer, word, pronunciations):
     assert [" ".join(phones) for phones in pronouncer.pronounce(word, "nl")] == pronunciations
 
 
+def test_a_word_keeps_its_own_language_first_though_another_knows_its_parts(g2p):
+    base = Lexicon([Entry("raat-nl", ("R", "A"), "base"), Entry("raat-nl", ("R", "A", "T"), "base")])
+    base.entries.append(Entry("zeed-nl", ("Z", "E", "T"), "base"))
+    pronouncer = Pronouncer(Units.of("ab", "phones"), base, {"fy": g2p, "nl": g2p})
+    assert [(" ".join(said), source) for _, said, source in pronouncer.entries([("raatzeed", "fy")])] == [
+        (" ".join(g2p.pronounce(["raatzeed"])["raatzeed"][0]), "g2p"),
+        ("R A T Z E T", "compound"),
+    ]
+
+
 def test_abbreviations_in_letters_follow_the_language():
     pronouncer = Pronouncer(Units.of("abdefghijklmnoprstuvwz", "letters"))
 
