@@ -30,7 +30,7 @@ def read_table(
     """Yield the line number and the named cells of each row below the header. An absent cell is empty."""
     rows = read_rows(path)
     header = _find_header(rows, required, path)
-    names = [_column_name(cell) for cell in header]
+    names = [column_name(cell) for cell in header]
     wanted = [*required, *optional]
     if repeated := [name for name in wanted if names.count(name) > 1]:
         raise HarkjeError(f"two columns are named '{repeated[0]}'; rename or remove one", path)
@@ -78,7 +78,7 @@ def write_keyed(path: Path, mapping: Mapping[str, str]) -> None:
 def _find_header(rows: Rows, required: Sequence[str], path: Path) -> list[str]:
     missing = list(required)
     for _, cells in islice(rows, HEAD_ROWS):
-        names = {_column_name(cell) for cell in cells}
+        names = {column_name(cell) for cell in cells}
         missing = min(missing, [name for name in required if name not in names], key=len)
         if not missing:
             return cells
@@ -87,7 +87,7 @@ def _find_header(rows: Rows, required: Sequence[str], path: Path) -> list[str]:
     )
 
 
-def _column_name(cell: str) -> str:
+def column_name(cell: str) -> str:
     return "_".join(cell.lower().replace("-", " ").split())
 
 
