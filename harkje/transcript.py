@@ -1,5 +1,6 @@
 """What the decoder yields, and what everything after it takes."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from harkje.tags import tag
@@ -26,6 +27,14 @@ class Word:
     @property
     def tagged(self) -> str:
         return tag(self.text, self.language)
+
+    def parts(self, texts: Sequence[str]) -> list["Word"]:
+        """Words with these texts, which share this one's time equally."""
+        step = (self.end - self.start) / max(len(texts), 1)
+        return [
+            replace(self, text=text, start=self.start + index * step, end=self.start + (index + 1) * step)
+            for index, text in enumerate(texts)
+        ]
 
 
 @dataclass(frozen=True, slots=True)

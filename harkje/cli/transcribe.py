@@ -1,69 +1,92 @@
 """`harkje transcribe`: recordings to transcripts and subtitles."""
 
 import argparse
+import logging
 from pathlib import Path
+from typing import Any
 
+from harkje import __version__
 from harkje.cli import USER_ERROR, report
+from harkje.cli.subtitles import Publisher, add_output_options, language_code
 from harkje.errors import HarkjeError
-from harkje.subtitles.formats import FORMATS, write_transcript
+from harkje.model_names import model_version
+from harkje.resume import Outputs, signature
+from harkje.share import pack_folders
+
+TIMELINES = (".rttm", ".csv", ".tsv", ".txt", ".xlsx")
+_FOR_RECOGNIZER = ("lm", "terms", "search", "precision", "fast", "speakers", "speaker_count", "language", "weights")
+_NO_BEARING = {"media", "output", "format", "force", "run"}  # on what a file holds
+log = logging.getLogger("harkje")
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.epilog = "example: harkje transcribe raad.mp4 --model egs/open/exp/model -o subtitles --format srt,txt"
-    parser.add_argument("media", type=Path, nargs="+", metavar="MEDIA", help="audio or video files")
-    parser.add_argument(
-        "--model", required=True, metavar="DIR|HUB_ID", help="a recipe's model folder, or a Hugging Face CTC model"
+    add = parser.add_argument
+    add("media", type=Path, nargs="*", action="extend", default=[], metavar="MEDIA", help="audio or video files")
+    add("--model", required=True, metavar="DIR|HUB_ID", help="a recipe's model, or a Hugging Face CTC or Whisper model")
+    add_output_options(parser, "txt,json,srt")
+    add("--force", action="store_true", help="also do the recordings that an earlier run finished")
+    add(
+        "--speakers",
+        type=Path,
+        nargs="?",
+        action=_Speakers,
+        metavar="TIMELINE",
+        help=f"tell the speakers apart, or take them from a timeline ({', '.join(TIMELINES)})",
     )
-    parser.add_argument(
-        "-o", "--output", type=Path, default=Path(), metavar="DIR", help="gets <media stem>.<format> (default: here)"
-    )
-    parser.add_argument(
-        "--format", type=_formats, default="txt,json,srt", help=f"any of {','.join(FORMATS)} (default: %(default)s)"
-    )
-    parser.add_argument("--lm", type=Path, metavar="ARPA", help="a language model, in place of the model's own")
-    parser.add_argument("--terms", type=Path, metavar="FILE", help="names and terms to listen for: text, CSV or XLSX")
-    parser.add_argument(
-        "--search",
-        choices=("greedy", "beam", "lm"),
-        help="greedy, a beam, or a beam with the language model (the default)",
-    )
-    parser.add_argument(
-        "--precision", choices=("auto", "bf16", "int8", "fp32"), default="auto", help="of a pretrained network"
-    )
+    add("--speaker-count", type=int, metavar="N", help="the number of speakers, if it is known")
+    add("--language", type=language_code, metavar="LANG", help="of the speech, for a Hugging Face model")
+    add("--terms", type=Path, metavar="FILE", help="names and terms to listen for: text, CSV or XLSX")
+    add("--lm", type=Path, metavar="ARPA|DIR", help="a language model, in place of the model's own")
+    add("--weights", type=Path, metavar="JSON", help="decoding weights that `harkje tune` wrote")
+    add("--search", choices=("greedy", "beam", "lm"), help="greedy, a beam, or one with the language model (default)")
+    add("--fast", action="store_true", default=None, help="skip the rescoring pass")
+    add("--precision", choices=("auto", "bf16", "int8", "fp32"), default="auto", help="of a pretrained network")
     parser.set_defaults(run=_transcribe)
 
 
-def _formats(text: str) -> list[str]:
-    names = [name.strip().lower() for name in text.split(",")]
-    if unknown := [name for name in names if name not in FORMATS]:
-        raise argparse.ArgumentTypeError(f"'{unknown[0]}' is no format; choose from {', '.join(FORMATS)}")
-    return list(dict.fromkeys(names))
+class _Speakers(argparse.Action):
+    """In `--speakers raad.mp4` the file is a recording, not a timeline."""
+
+    def __call__(self, parser: Any, namespace: argparse.Namespace, path: Any, option: str | None = None) -> None:
+        is_timeline = path is not None and path.suffix.lower() in TIMELINES
+        namespace.speakers = path if is_timeline else True
+        if path is not None and not is_timeline:
+            namespace.media = [*namespace.media, path]
 
 
 def _transcribe(arguments: argparse.Namespace) -> int:
+    if not arguments.media:
+        raise HarkjeError("there is nothing to transcribe; name an audio or video file")
     from harkje.recognizer import Recognizer
 
-    media = _with_distinct_stems(arguments.media)
+    publisher = Publisher(arguments)
+    media = publisher.distinct(arguments.media)
     arguments.output.mkdir(parents=True, exist_ok=True)
-    recognizer = Recognizer(
-        arguments.model, lm=arguments.lm, terms=arguments.terms, search=arguments.search, precision=arguments.precision
-    )
+    given = {name: value for name in _FOR_RECOGNIZER if (value := getattr(arguments, name)) is not None}
+    recognizer = Recognizer(arguments.model, **given)
+    settings, left = _settings(arguments), {}
+    for path in media:
+        outputs = Outputs(publisher.targets(path), settings + signature(path))
+        if outputs.are_done() and not arguments.force:
+            log.info("%s: done already; --force does it again", path)
+            print(*outputs.targets, sep="\n", flush=True)
+        else:
+            left[path] = outputs
     status = 0
-    for path, result in zip(media, recognizer.transcribe_all(media), strict=True):
+    for (path, outputs), result in zip(left.items(), recognizer.transcribe_all(left), strict=True):
         if isinstance(result, HarkjeError | OSError):
             report(result)
             status = USER_ERROR
-            continue
-        for name in arguments.format:
-            write_transcript(result, target := arguments.output / f"{path.stem}.{name}")
-            print(target, flush=True)
+        else:
+            with outputs.writing():
+                publisher.write(path, result)
     return status
 
 
-def _with_distinct_stems(media: list[Path]) -> list[Path]:
-    by_stem: dict[str, Path] = {}
-    for path in media:
-        other = by_stem.setdefault(path.stem, path)
-        if other.resolve() != path.resolve():
-            raise HarkjeError(f"this and {other} would write the same files; rename one, or give each its own -o", path)
-    return list(by_stem.values())
+def _settings(arguments: argparse.Namespace) -> str:
+    """All that the files depend on, the recording aside. An option counts unless it is known not to."""
+    options = {name: value for name, value in vars(arguments).items() if name not in _NO_BEARING}
+    files = [value for value in options.values() if isinstance(value, Path)] + pack_folders()
+    models = filter(None, (arguments.model, arguments.translation_model))
+    return ascii([__version__, sorted(options.items()), *map(signature, files), *map(model_version, models)])

@@ -1,129 +1,43 @@
 """The files that a transcript is written to, and read back from."""
 
-import json
 from collections.abc import Callable
 from pathlib import Path
-from typing import Annotated, Any
-
-from pydantic import BaseModel, Field, model_validator
 
 from harkje.errors import HarkjeError
-from harkje.files import read_json, read_lines, write_text
-from harkje.settings import check
-from harkje.subtitles.cues import passages, word_parts
+from harkje.files import atomic
+from harkje.subtitles.minutes import as_docx, as_txt
+from harkje.subtitles.profiles import DEFAULT_PROFILE, PROFILES, Profile
 from harkje.subtitles.srt import as_srt
-from harkje.transcript import Transcript, Word
+from harkje.subtitles.stored import as_ctm, as_json, read_transcript
+from harkje.subtitles.ttml import as_ttml
+from harkje.subtitles.vtt import as_vtt
+from harkje.transcript import Transcript
 
-FORMAT_VERSION = 1
-_Seconds = Annotated[float, Field(ge=0, le=1e7)]
+__all__ = ["FORMATS", "read_transcript", "render", "write_transcript"]
 
-
-def as_txt(transcript: Transcript) -> str:
-    """A line for each passage."""
-    return "".join(" ".join(word.text for word in passage) + "\n" for passage in passages(transcript.words))
-
-
-def as_json(transcript: Transcript) -> str:
-    words = [
-        {
-            "text": word.text,
-            "start": round(word.start, 3),
-            "end": round(word.end, 3),
-            "language": word.language,
-            "confidence": round(word.confidence, 4),
-            "speaker": word.speaker,
-            "written": word.written,
-            "joined": word.joined,
-        }
-        for word in transcript.words
-    ]
-    stored = {"format": FORMAT_VERSION, "duration": round(transcript.duration, 3), "text": transcript.text}
-    return (
-        json.dumps({**stored, "written": transcript.readable().text, "words": words}, ensure_ascii=False, indent=1)
-        + "\n"
-    )
+FORMATS: dict[str, Callable[[Transcript, Profile, str], str | bytes]] = {
+    "txt": lambda transcript, profile, name: as_txt(transcript),
+    "docx": lambda transcript, profile, name: as_docx(transcript, name),
+    "json": lambda transcript, profile, name: as_json(transcript),
+    "ctm": lambda transcript, profile, name: as_ctm(transcript, name),
+    "srt": lambda transcript, profile, name: as_srt(transcript, profile),
+    "vtt": lambda transcript, profile, name: as_vtt(transcript, profile),
+    "ttml": lambda transcript, profile, name: as_ttml(transcript, profile),
+}
 
 
-def as_ctm(transcript: Transcript, recording: str = "recording") -> str:
-    """NIST's timed words, for sclite and rover. No field can hold a space, and a line that starts `;;` is a comment."""
-    name = "_".join(recording.replace(";", "_").split())
-    return "".join(
-        f"{name} 1 {part.start:.3f} {part.end - part.start:.3f} {part.text} {part.confidence:.4f}\n"
-        for word in transcript.words
-        for part in word_parts(word, word.text.split())
-    )
+def render(
+    transcript: Transcript, kind: str, profile: Profile = PROFILES[DEFAULT_PROFILE], name: str = "recording"
+) -> bytes:
+    """The content of a file in one of `FORMATS`. CTM and DOCX call the recording by `name`."""
+    content = FORMATS[kind](transcript, profile, name)
+    return content.encode(errors="replace") if isinstance(content, str) else content
 
 
-FORMATS: dict[str, Callable[[Transcript], str]] = {"txt": as_txt, "json": as_json, "ctm": as_ctm, "srt": as_srt}
-
-
-def write_transcript(transcript: Transcript, path: Path) -> None:
-    """Write the format that the suffix names. A CTM file calls the recording by the file's own stem."""
+def write_transcript(transcript: Transcript, path: Path, profile: Profile = PROFILES[DEFAULT_PROFILE]) -> None:
+    """Write the format that the suffix names."""
     kind = path.suffix.lower().removeprefix(".")
     if kind not in FORMATS:
         raise HarkjeError(f"the name tells no format; end it with .{', .'.join(FORMATS)}", path)
-    write_text(path, as_ctm(transcript, path.stem) if kind == "ctm" else FORMATS[kind](transcript))
-
-
-def read_transcript(path: Path) -> Transcript:
-    """Read our JSON, or any system's CTM file of one recording."""
-    if path.suffix.lower() == ".ctm":
-        words = _ctm_words(path)
-        duration = max((word.end for word in words), default=0.0)
-    elif path.suffix.lower() == ".json":
-        stored = _stored_transcript(read_json(path), path)
-        words, duration = stored.words, stored.duration
-    else:
-        raise HarkjeError("only .json and .ctm files keep the times of words; name one of those", path)
-    return Transcript(tuple(Word(**dict(word)) for word in sorted(words, key=lambda word: word.start)), duration)
-
-
-class _StoredWord(BaseModel):
-    text: str
-    start: _Seconds
-    end: _Seconds
-    language: str = ""
-    confidence: float = Field(1.0, ge=0, le=1)
-    speaker: str = ""
-    written: str | None = None
-    joined: bool = False
-
-    @model_validator(mode="after")
-    def _runs_forward(self) -> "_StoredWord":
-        if self.end < self.start:
-            raise ValueError("the word ends before it starts; correct its times")
-        return self
-
-
-class _StoredTranscript(BaseModel):
-    duration: _Seconds
-    words: list[_StoredWord]
-
-
-def _stored_transcript(values: Any, path: Path) -> _StoredTranscript:
-    if not isinstance(values, dict) or "format" not in values:
-        raise HarkjeError("this is not a transcript; make one with `harkje transcribe --format json`", path)
-    if values["format"] != FORMAT_VERSION:
-        raise HarkjeError(f"the transcript has format {values['format']}, not {FORMAT_VERSION}; update Harkje", path)
-    return check(_StoredTranscript, values, path)
-
-
-def _ctm_words(path: Path) -> list[_StoredWord]:
-    words, tracks = [], set()
-    for line, text in read_lines(path):
-        fields = text.split()
-        if not fields or fields[0].startswith(";;"):
-            continue
-        try:
-            recording, channel, start, length, word, *rest = fields
-            confidence = float(rest[0]) if rest and rest[0] != "NA" else 1.0
-            end = round(float(start) + float(length), 6)
-            words.append(_StoredWord(text=word, start=float(start), end=end, confidence=confidence))
-        except ValueError:
-            raise HarkjeError(
-                "write a recording, channel, start, duration, word and, if known, a confidence from 0 to 1", path, line
-            ) from None
-        tracks.add((recording, channel))
-        if len(tracks) > 1:
-            raise HarkjeError("a second recording or channel starts here; give each a file of its own", path, line)
-    return words
+    with atomic(path) as draft:
+        draft.write_bytes(render(transcript, kind, profile, path.stem))

@@ -3,7 +3,9 @@
 import re
 from dataclasses import replace
 
-from harkje.subtitles.cues import make_cues
+from harkje.subtitles.cues import make_cues, stamp
+from harkje.subtitles.profiles import Profile
+from harkje.subtitles.words import shown_words, text_of
 from harkje.transcript import Transcript
 
 # SubRip has no escapes, and players show `&lt;` as it is. An invisible word joiner breaks up whatever they would obey:
@@ -14,21 +16,15 @@ _JOINER = "\u2060"
 _BRACES = str.maketrans("{}", "｛｝")
 
 
-def as_srt(transcript: Transcript) -> str:
-    inert = tuple(replace(word, text=_inert(word.text)) for word in transcript.words)
+def as_srt(transcript: Transcript, profile: Profile) -> str:
+    # Before the lines are made, so that they fit even for a checker that counts joiners.
+    inert = tuple(replace(word, text=_inert(word.text)) for word in shown_words(transcript))
     return "".join(
-        "\n".join([str(number), f"{_stamp(cue.start_ms)} --> {_stamp(cue.end_ms)}", *cue.lines]) + "\n\n"
-        for number, cue in enumerate(make_cues(replace(transcript, words=inert)), 1)
+        "\n".join([str(number), f"{stamp(cue.start_ms, ',')} --> {stamp(cue.end_ms, ',')}", *map(text_of, cue.lines)])
+        + "\n\n"
+        for number, cue in enumerate(make_cues(replace(transcript, words=inert), profile), 1)
     )
 
 
 def _inert(text: str) -> str:
-    printable = re.sub(r"[\x00-\x1f\x7f]", " ", text)
-    return _MARKUP.sub(rf"\g<0>{_JOINER}", printable).translate(_BRACES)
-
-
-def _stamp(milliseconds: int) -> str:
-    seconds, milliseconds = divmod(milliseconds, 1000)
-    minutes, seconds = divmod(seconds, 60)
-    hours, minutes = divmod(minutes, 60)
-    return f"{hours:02}:{minutes:02}:{seconds:02},{milliseconds:03}"
+    return text if text.isalpha() else _MARKUP.sub(rf"\g<0>{_JOINER}", text).translate(_BRACES)

@@ -1,115 +1,146 @@
+import io
 import json
+import os
+import re
 from html.parser import HTMLParser
+from pathlib import Path
+from xml.etree import ElementTree
 
 import av
+import docx
 import pysubs2
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
+from lxml import etree
+from ttconv import model
+from ttconv.imsc import reader as imsc_reader
+from ttconv.srt import reader as srt_reader
+from ttconv.vtt import reader as vtt_reader
 
-from harkje.errors import HarkjeError
-from harkje.subtitles.formats import FORMATS, read_transcript, write_transcript
-from harkje.transcript import Transcript, Word
+from harkje import HarkjeError, Transcript, Word
+from harkje.subtitles.check import read_cues
+from harkje.subtitles.formats import read_transcript, render, write_transcript
 
 MEETING = Transcript(
     (
-        Word("it", 0.5, 0.7, "fy", 0.9),
-        Word("kostet", 0.7, 1.1, "fy"),
-        Word("€ 250", 1.2, 2.0, "fy", 0.5),
-        Word("één", 3725.0, 3725.4, "nl", 0.25, "b"),
+        Word("it", 0.5, 0.7, "fy", 0.9, "Anna", "It"),
+        Word("kostet", 0.7, 1.1, "fy", 1, "Anna", "kostet"),
+        Word("hûndert", 1.2, 1.6, "nl", 0.5, "Anna", "€ 100."),
+        Word("euro", 1.6, 2.0, "nl", 1, "Anna", "", joined=True),
+        Word("eh", 3.0, 3.2, "nl", 1, "Anna", ""),
+        Word("één", 3725.0, 3725.4, "nl", 0.25, "b", "Één."),
     ),
     3730.0,
 )
+HOSTILE = ["<script>", "<i>x</i>", "-->", "R&D", "&amp;", "=SUM(A1)", '"--', "00:00:01,000 --> 00:00:02,000"]
 
 
-def spoken(text, pauses=()):
-    """Words of 0.3 s; `pauses` gives the silence before some of them."""
-    words, time = [], 0.0
-    for index, token in enumerate(text.split(" ")):
-        time += dict(pauses).get(index, 0.04)
-        words.append(Word(token, time, time := time + 0.3))
-    return Transcript(tuple(words), time + 5)
+def by_ffmpeg(path):
+    with av.open(path) as container:
+        return [part.dialogue.decode() for packet in container.demux() if packet.size for part in packet.decode()]
 
 
-def cues(transcript):
-    return pysubs2.SSAFile.from_string(FORMATS["srt"](transcript), format_="srt")
-
-
-@st.composite
-def transcripts(draw):
-    times = st.sampled_from([0, 0.0004, 0.05, 0.3, 0.9, 2, 9])
-    texts = st.text("aêz'1", min_size=1, max_size=12) | st.text("ab", min_size=30, max_size=100)
-    words, time = [], 0.0
-    for text, step, length in draw(st.lists(st.tuples(texts, times, times), min_size=1, max_size=60)):
-        words.append(Word(text, time := time + step, time + length))
-    return Transcript(tuple(words), max(word.end for word in words))
-
-
-@given(transcripts())
-def test_cues_keep_the_limits_and_every_word(transcript):
-    shown, previous_end = [], 0
-    for cue in cues(transcript):
-        lines = cue.plaintext.split("\n")
-        assert len(lines) <= 2
-        assert max(map(len, lines)) <= 42
-        assert previous_end <= cue.start < cue.end <= cue.start + 7000
-        shown += cue.plaintext.split()
-        previous_end = cue.end
-    assert "".join(shown) == "".join(word.text for word in transcript.words)
-    if all(len(word.text) <= 42 for word in transcript.words):
-        assert shown == transcript.text.split()
-
-
-def test_cues_break_at_pauses_and_balance_their_lines():
-    transcript = spoken("ik iepenje de gearkomste wy begjinne mei it earste punt fan de wurklist", {4: 0.5})
-    assert [cue.plaintext for cue in cues(transcript)] == [
-        "ik iepenje de gearkomste",
-        "wy begjinne mei it earste\npunt fan de wurklist",
+def by_ttconv(transcript, kind):
+    content = render(transcript, kind).decode()
+    if kind == "ttml":
+        document = imsc_reader.to_model(ElementTree.parse(io.StringIO(content)))
+    else:
+        document = {"srt": srt_reader, "vtt": vtt_reader}[kind].to_model(io.StringIO(content))
+    return [
+        (
+            round(float(cue.get_begin()), 3),
+            round(float(cue.get_end()), 3),
+            "".join(part.get_text() for part in cue.dfs_iterator() if isinstance(part, model.Text)),
+        )
+        for cue in document.get_body().dfs_iterator()
+        if isinstance(cue, model.P)
     ]
 
 
-def test_no_word_is_left_alone_after_a_full_cue():
-    assert [len(cue.plaintext.split()) for cue in cues(spoken(" ".join(["foarstel"] * 10)))] == [5, 5]
-
-
-def test_srt_gives_time_to_read():
-    assert FORMATS["srt"](MEETING) == (
-        "1\n00:00:00,500 --> 00:00:02,000\nit kostet € 250\n\n2\n01:02:05,000 --> 01:02:06,000\néén\n\n"
+def test_srt():
+    assert render(MEETING, "srt").decode() == (
+        "1\n00:00:00,500 --> 00:00:02,300\nIt kostet € 100.\n\n2\n01:02:05,000 --> 01:02:05,834\nÉén.\n\n"
     )
 
 
-def test_a_new_speaker_gets_a_new_cue():
-    assert len(cues(Transcript((Word("ja", 0, 0.3, speaker="a"), Word("nee", 0.3, 0.6, speaker="b")), 1))) == 2
+def test_vtt_has_voices_and_languages():
+    assert "<v Anna><lang fy>It kostet</lang> <lang nl>€ 100.</lang></v>\n" in render(MEETING, "vtt").decode()
 
 
-@pytest.mark.parametrize(
-    "text",
-    ["<script>", "<i>x</i>", "-->", "R&D", "&amp;", r"{\an8}", "{y:i}", r"a\Nb", "00:00:01,000 --> 00:00:02,000"],
-)
-def test_markup_stays_text_for_pysubs2_ffmpeg_and_browsers(text, tmp_path):
+@pytest.mark.parametrize("kind", ["srt", "vtt", "ttml"])
+def test_other_programs_read_the_same_cues(kind, tmp_path):
+    expected = [(0.5, 2.3, "It kostet € 100."), (3725, 3725.834, "Één.")]
+    write_transcript(MEETING, path := tmp_path / f"a.{kind}")
+    assert by_ttconv(MEETING, kind) == expected
+    assert [(cue.start, cue.end, *cue.lines) for cue in read_cues(path)] == expected
+    if kind != "ttml":  # FFmpeg only writes TTML
+        assert by_ffmpeg(path) == [text for _, _, text in expected]
+
+
+@pytest.mark.skipif("EBU_TT_D_SCHEMA" not in os.environ, reason="set EBU_TT_D_SCHEMA to the EBU's ebutt_d.xsd")
+def test_ttml_passes_the_schema(spoken):
+    schema = etree.XMLSchema(etree.parse(Path(os.environ["EBU_TT_D_SCHEMA"])))
+    odd = spoken(" ".join(HOSTILE), speaker="<\0>", language="no such language")
+    for transcript in (MEETING, Transcript((), 1), odd):
+        schema.assertValid(etree.fromstring(render(transcript, "ttml")))
+
+
+def test_ttml_has_ids_and_all_text_in_flat_spans():
+    cues = etree.fromstring(render(MEETING, "ttml")).findall(".//{*}p")
+    assert len({cue.xpath("string(@xml:id)") for cue in cues}) == 2
+    assert not any(cue.xpath("text() | */*") for cue in cues)
+
+
+@pytest.mark.parametrize("text", [*HOSTILE, r"{\an8}", "{y:i}", r"a\Nb"])
+def test_markup_stays_text_in_srt(spoken, text, tmp_path):
     transcript = spoken(f"a {text} b")
-    write_transcript(transcript, tmp_path / "a.srt")
-    (cue,) = cues(transcript)
-    with av.open(tmp_path / "a.srt") as container:
-        (ffmpeg,) = (part for packet in container.demux() if packet.size for part in packet.decode())
+    write_transcript(transcript, path := tmp_path / "a.srt")
+    (cue,) = pysubs2.load(path)
     browser, pieces = HTMLParser(), []
     browser.handle_data = pieces.append
-    browser.feed(FORMATS["srt"](transcript).split("\n")[2])
+    browser.feed(path.read_text().split("\n")[2])
     browser.close()
-    for shown in (cue.plaintext, ffmpeg.dialogue.decode(), "".join(pieces)):
+    for shown in (cue.plaintext, *by_ffmpeg(path), "".join(pieces)):
         assert shown.translate(str.maketrans("｛｝", "{}", "\u2060")) == transcript.text
 
 
-def test_a_line_break_in_a_word_starts_no_cue():
-    assert [cue.plaintext for cue in cues(spoken("a\n\n2\r\nb\0c"))] == ["a 2 b c"]
+@pytest.mark.parametrize("text", HOSTILE)
+def test_markup_stays_text_in_vtt_ttml_and_docx(spoken, text, tmp_path):
+    transcript = spoken(f"a {text} b", speaker=text, language=text)
+    write_transcript(transcript, tmp_path / "a.vtt")
+    assert by_ffmpeg(tmp_path / "a.vtt") == [transcript.text]
+    assert render(transcript, "vtt").count(b"-->") == 1
+    assert [cue[2] for cue in by_ttconv(transcript, "ttml")] == [transcript.text]
+    assert etree.fromstring(render(transcript, "ttml")).findtext(".//{*}name") == text
+    document = docx.Document(io.BytesIO(render(transcript, "docx", name=text)))
+    assert [paragraph.text for paragraph in document.paragraphs] == [text, f"{text} (00:00:01)", transcript.text]
+
+
+@pytest.mark.parametrize("kind", ["srt", "vtt", "ttml"])
+def test_a_line_break_in_a_word_or_name_starts_no_cue(spoken, kind):
+    assert [cue[2] for cue in by_ttconv(spoken("a\n\n2\r\nb\0c", speaker="x\n\ny"), kind)] == ["a 2 b c"]
 
 
 def test_silence_gives_no_text_and_no_cues():
-    assert [FORMATS[kind](Transcript((), 600.0)) for kind in ("txt", "srt", "ctm")] == ["", "", ""]
+    silence = Transcript((), 600.0)
+    assert [render(silence, kind) for kind in ("txt", "srt", "ctm", "vtt")] == [b"", b"", b"", b"WEBVTT\n"]
+    assert not re.search(rb"<(p|body)\b", render(silence, "ttml"))
 
 
-def test_text_has_a_line_for_each_passage_and_no_tags():
-    assert FORMATS["txt"](MEETING) == "it kostet € 250\néén\n"
+def test_text_is_by_speaker_and_a_pause_splits_no_sentence(spoken):
+    assert render(MEETING, "txt").decode() == "Anna: It kostet € 100.\nb: Één.\n"
+    assert render(spoken("Dat is sa. No.", {2: 2, 3: 2}), "txt") == b"Dat is sa.\nNo.\n"
+    assert render(spoken("dat is sa", {2: 2}), "txt") == b"dat is\nsa\n"
+
+
+def test_docx_has_a_heading_for_each_turn_and_the_languages():
+    _, heading, text, *_ = docx.Document(io.BytesIO(render(MEETING, "docx"))).paragraphs
+    assert (heading.text, heading.style.name) == ("Anna (00:00:00)", "Heading 2")
+    assert text._p.xpath(".//w:lang/@w:val") == ["fy", "nl"]
+
+
+def test_json_has_both_texts():
+    stored = json.loads(render(MEETING, "json"))
+    assert (stored["text"], stored["written"]) == ("it kostet hûndert euro eh één", "It kostet € 100. Één.")
 
 
 def test_json_is_read_back(tmp_path):
@@ -121,8 +152,8 @@ def test_ctm_has_six_fields_and_is_read_back(tmp_path):
     path = tmp_path / "Ried Súdwest 2.ctm"
     write_transcript(MEETING, path)
     assert path.read_text().splitlines()[2:4] == [
-        "Ried_Súdwest_2 1 1.200 0.400 € 0.5000",
-        "Ried_Súdwest_2 1 1.600 0.400 250 0.5000",
+        "Ried_Súdwest_2 1 1.200 0.400 hûndert 0.5000",
+        "Ried_Súdwest_2 1 1.600 0.400 euro 1.0000",
     ]
     assert read_transcript(path).words[-1] == Word("één", 3725.0, 3725.4, confidence=0.25)
 

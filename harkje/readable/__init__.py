@@ -1,0 +1,1 @@
+"""Readable text: capitals, punctuation and digits for spoken words, and no fillers."""

@@ -1,0 +1,29 @@
+"""The other way round: the spoken words behind timed text that is readable already."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+
+from harkje.text.normalise import normalise
+from harkje.transcript import Word
+
+
+def with_spoken_forms(written: Iterable[Word]) -> list[Word]:
+    """Words whose `text` is as written become verbatim words, which share the time and keep that form as `written`."""
+    groups: list[tuple[Word, list[str]]] = []
+    for word in written:
+        said = normalise(word.text, word.language)
+        if groups and groups[-1][0].speaker == word.speaker:
+            last, said_last = groups[-1]
+            text = f"{last.text} {word.text}"
+            together = normalise(text, last.language)
+            # One is read by the other, as in `€ 250` and `19.30 uur`; or one is a mark by itself.
+            if together != said_last + said or not (said and said_last):
+                confidence = min(last.confidence, word.confidence)
+                groups[-1] = replace(last, text=text, end=word.end, confidence=confidence), together
+                continue
+        groups.append((word, said))
+    return [
+        replace(part, written="" if place else word.text, joined=place > 0)
+        for word, said in groups
+        for place, part in enumerate(word.parts(said))
+    ]

@@ -1,0 +1,30 @@
+"""WebVTT subtitles, with the speaker of each cue and the language of its words."""
+
+from collections.abc import Sequence
+from html import escape
+
+from harkje.subtitles.cues import make_cues, stamp
+from harkje.subtitles.profiles import Profile
+from harkje.subtitles.words import language_runs
+from harkje.transcript import Transcript, Word
+
+
+def as_vtt(transcript: Transcript, profile: Profile) -> str:
+    blocks = ["WEBVTT"]
+    for cue in make_cues(transcript, profile):
+        text = _span("v", cue.speaker, "\n".join(map(_line, cue.lines)))
+        blocks.append(f"{stamp(cue.start_ms)} --> {stamp(cue.end_ms)}\n{text}")
+    return "\n\n".join(blocks) + "\n"
+
+
+def _line(words: Sequence[Word]) -> str:
+    return " ".join(_span("lang", language, escape(text, quote=False)) for language, text in language_runs(words))
+
+
+def _span(name: str, annotation: str, markup: str) -> str:
+    # A tag that ends in two hyphens would make an arrow, which no cue may hold.
+    return (
+        f"<{name} {escape(annotation, quote=False)}{' ' * annotation.endswith('--')}>{markup}</{name}>"
+        if annotation
+        else markup
+    )

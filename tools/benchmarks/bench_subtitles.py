@@ -1,0 +1,133 @@
+"""Capitals and punctuation on held-out text, and the share of cues that meet each profile."""
+
+import argparse
+import time
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import numpy as np
+from measure import HARKJE, print_table, run
+
+from harkje.readable.restorer import Restorer
+from harkje.subtitles.check import breaches, read_cues
+from harkje.subtitles.cues import make_cues
+from harkje.subtitles.formats import read_transcript, write_transcript
+from harkje.subtitles.profiles import PROFILES
+from harkje.text.documents import read_sentences
+from harkje.text.normalise import normalise, plain_words
+from harkje.transcript import Transcript, Word
+
+KINDS = ("Sentence ends", "Capitals", "Capitals inside sentences", "Commas", "Question marks")
+
+
+def marked(sentence: str, language: str) -> Iterator[tuple[str, list[bool | None]]]:
+    """Each spoken word, and which of `KINDS` it has. Figures and abbreviations have no capital or comma to find."""
+    words, pieces, done = normalise(sentence, language), {}, 0
+    for piece in sentence.split():
+        if len(plain := plain_words(piece) or []) == 1 and plain[0] in words[done:]:
+            done = words.index(plain[0], done) + 1
+            pieces[done - 1] = piece
+    for place, word in enumerate(words):
+        piece, is_last = pieces.get(place), place + 1 == len(words)
+        capital, comma = (piece != piece.lower(), piece[-1] in ",;:") if piece else (None, None)
+        yield word, [is_last, capital, capital if place else None, comma, is_last and sentence.endswith("?")]
+
+
+def f1_row(name: str, restorer: Restorer, sentences: Iterable[str], language: str) -> list[object]:
+    """The words come in one stream, with no pause and no speaker to help."""
+    whole = (sentence for sentence in sentences if sentence[-1] in ".?!" and not sentence[0].islower())
+    texts, truth = zip(*chain.from_iterable(marked(sentence, language) for sentence in whole), strict=True)
+    spoken = Transcript(tuple(Word(text, at, at + 1, language) for at, text in enumerate(texts)), len(texts))
+    started = time.perf_counter()
+    restored = restorer(spoken)
+    seconds, found = time.perf_counter() - started, np.zeros((len(texts), len(KINDS)), bool)
+    for word in restored.readable().words:
+        found[int(word.start), 1:3] = word.text != word.text.lower()
+        found[int(word.end) - 1, [0, 3, 4]] = [word.text[-1] in marks for marks in (".?", ",", "?")]
+    wanted = np.array(truth, float)
+    found &= ~np.isnan(wanted)
+    scores = 2 * (found & (wanted == 1)).sum(0) / (found.sum(0) + (wanted == 1).sum(0))
+    return [name, f"{len(texts):,}", *(f"{score:.2f}" for score in scores), f"{len(texts) / seconds:,.0f}"]
+
+
+def text(arguments: argparse.Namespace) -> None:
+    from harkje.readable.training import train_restorer
+
+    data = arguments.data
+    treebank = list(read_sentences(data / "text/fy/treebank.txt"))
+    cut = len(treebank) * 9 // 10
+    sources = [*sorted(data.glob("text/fy/*")), *sorted(data.glob("text/nl/*")), data / "council/earlier_minutes"]
+    held_out = set(treebank[cut:])
+    sentences = [sentence for path in sources for sentence in read_sentences(path) if sentence not in held_out]
+    started = time.perf_counter()
+    restorer = train_restorer(sentences, ("fy", "nl"))
+    print(f"{sum(len(s.split()) for s in sentences):,} words; trained in {time.perf_counter() - started:.0f} s\n")
+    _, *tests = sorted(data.glob("council/meetings/*/minutes.txt"))  # the first meeting is for tuning
+    minutes, seen = [sentence for path in tests for sentence in read_sentences(path)], set(sentences)
+    rows = [
+        f1_row("Dutch minutes", restorer, minutes, "nl"),
+        f1_row("The same, new sentences only", restorer, (s for s in minutes if s not in seen), "nl"),
+        f1_row("Frisian treebank, last tenth", restorer, treebank[cut:], "fy"),
+    ]
+    print_table(("Text", "Words", *KINDS, "Words a second"), rows)
+
+
+def joined_transcripts(work: Path, split: str, folder: Path) -> list[Path]:
+    """A transcript of each corpus's clips, joined into one recording."""
+    from harkje.acoustic.packing import Clip, Window
+    from harkje.audio.media import write_wav
+    from harkje.corpora.manifests import read_manifest
+
+    utterances = read_manifest(work / f"data/{split}.jsonl")
+    recordings = [folder / f"{corpus}.wav" for corpus in dict.fromkeys(each.corpus for each in utterances)]
+    for path in recordings:
+        clips = [Clip(each) for each in utterances if each.corpus == path.stem]
+        if not path.exists():
+            write_wav(path, Window(clips, sum(clip.seconds for clip in clips)).samples())
+    run(*HARKJE, "transcribe", *recordings, "--model", work / "model", "-o", folder, "--format", "json")
+    return [path.with_suffix(".json") for path in recordings]
+
+
+def cue_row(name: str, transcripts: Sequence[Transcript], scratch: Path) -> list[object]:
+    profile, counts, shifts, seconds = PROFILES[name], Counter[str](), [], 0.0
+    for transcript in transcripts:
+        started = time.perf_counter()
+        write_transcript(transcript, scratch / "cues.srt", profile)
+        seconds += time.perf_counter() - started
+        cues = read_cues(scratch / "cues.srt")
+        found = breaches(cues, profile)
+        counts["hurried"] += len({breach.line for breach in found if breach.kind in ("speed", "duration")})
+        counts["other"] += sum(breach.kind not in ("speed", "duration") for breach in found)
+        counts["lost"] += len(transcript.readable().text.split()) - sum(len(" ".join(c.lines).split()) for c in cues)
+        shifts += [abs(cue.start_ms - 1000 * cue.lines[0][0].start) for cue in make_cues(transcript, profile)]
+    share = f"{100 - 100 * counts['hurried'] / len(shifts):.1f}%"
+    speed = f"{3600 * seconds / sum(transcript.duration for transcript in transcripts):.2f}"
+    return [name, len(shifts), share, counts["other"], counts["lost"], f"{np.mean(shifts):.0f}", speed]
+
+
+def cues(arguments: argparse.Namespace) -> None:
+    with TemporaryDirectory() as scratch:
+        paths = arguments.sources
+        if paths[0].is_dir():
+            paths = joined_transcripts(paths[0], arguments.split, arguments.keep or Path(scratch))
+        transcripts = list(map(read_transcript, paths))
+        header = ("Profile", "Cues", "Speed and duration met", "Other breaches", "Words lost", "Mean shift, ms")
+        print_table((*header, "Seconds an hour"), [cue_row(name, transcripts, Path(scratch)) for name in PROFILES])
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    jobs = parser.add_subparsers(required=True)
+    job = jobs.add_parser("text", help="train on the open recipe's text, and restore held-out minutes")
+    job.add_argument("data", type=Path, metavar="DATA")
+    job.set_defaults(run=text)
+    job = jobs.add_parser("cues", help="make and check the cues of joined clips, or of saved transcripts")
+    job.add_argument("sources", type=Path, nargs="+", metavar="WORK|JSON")
+    job.add_argument("--split", default="test")
+    job.add_argument("--keep", type=Path, metavar="DIR", help="keep the recordings and transcripts here")
+    job.set_defaults(run=cues)
+    arguments = parser.parse_args()
+    arguments.run(arguments)
