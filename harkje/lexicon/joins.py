@@ -9,6 +9,7 @@ from harkje.lexicon import packs
 from harkje.lexicon.compounds import MIN_PART, Splitter
 from harkje.lexicon.pairs import Pairs
 from harkje.lexicon.writing import NewCompounds, Writer
+from harkje.text.numbers import can_spell, cardinal
 
 # A known word takes the place of its parts if the text has it this many times as often as those, counting also
 # a few times as many as chance would bring together.
@@ -64,8 +65,14 @@ def _new_compounds(text: Pairs, splitter: Splitter, languages: Sequence[str]) ->
         lefts=lefts,
         rights=rights,
         apart=tuple(sorted(apart)),
+        numbers=tuple(sorted(_number_words(languages) & {*lefts, *rights})),
         clashes=tuple(sorted(splitter.rules.clashes)),
     )
+
+
+def _number_words(languages: Sequence[str]) -> set[str]:
+    numbers = (*range(1000), *range(1100, 10_000, 100), *range(1000, 100_000, 1000))
+    return {cardinal(number, language) for language in filter(can_spell, languages) for number in numbers}
 
 
 def _halves(word: str, text: Pairs, splitter: Splitter) -> Iterator[tuple[str, list[str]]]:

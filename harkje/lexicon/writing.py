@@ -27,6 +27,7 @@ class NewCompounds(Settings):
     lefts: dict[str, float] = Field(default_factory=dict)
     rights: dict[str, float] = Field(default_factory=dict)
     apart: tuple[str, ...] = ()  # pairs that the text has as two words
+    numbers: tuple[str, ...] = ()  # these begin and end many compounds, but only with each other
     clashes: tuple[str, ...] = ()
 
     def join(self, left: Word, right: Word) -> str | None:
@@ -35,6 +36,7 @@ class NewCompounds(Settings):
             or right.text not in self.rights
             or self.lefts[left.text] + self.rights[right.text] <= 0
             or left.text == right.text  # a speaker repeats a word
+            or (left.text in self.numbers) != (right.text in self.numbers)
             or not {left.language, right.language}.issubset(self.languages)
             or f"{left.text} {right.text}" in self._apart
         ):

@@ -48,6 +48,18 @@ def test_join(harkje, write, council_text, recognised, written):
     assert harkje("compounds", "join", lines, "--lang", "nl,fy", "--text", council_text).out == written + "\n"
 
 
+def test_a_number_joins_only_a_number(harkje, write):
+    numbers = [str(100 * hundreds + rest) for hundreds in (2, 3, 4) for rest in (0, 10, 20, 30, 40)]
+    compounds = [f"{left}{right}" for left in ("", "wijk", "woon", "auto") for right in ("plan", "")]
+    filler = [f"{a} {b}" for a in "abcdefghij" for b in "klmnopqrst"]
+    text = write("text", "\n".join(["10", "20", "30", "40", *numbers[:-1], *compounds, *filler]))
+    lines = write("lines", "vierhonderd veertig\nvierhonderd plan\n")
+    assert harkje("compounds", "join", lines, "--lang", "nl", "--text", text).out.splitlines() == [
+        "vierhonderdveertig",
+        "vierhonderd plan",
+    ]
+
+
 def test_text_without_words_is_refused(harkje, write):
     outcome = harkje("compounds", "split", write("words", "raadzaal"), "--lang", "nl", "--text", write("text", "\n"))
     assert (outcome.status, "no words" in outcome.err) == (2, True)
