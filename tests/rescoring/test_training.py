@@ -32,7 +32,7 @@ def test_it_learns_what_no_trigram_can(tmp_path):
     """The last word depends on the first, with three random words between them."""
     middles = np.random.default_rng(0).choice(["it-fy", "hjoed-fy", "oer-fy", "net-fy"], (300, 3)).tolist()
     text = [[first, *middle, last] for middle in middles for first, last in [("hy", "himsels"), ("sy", "harsels")]]
-    model = train_model([(Corpus.of(text), 1)], [], ["fy"], NeuralLmSettings(**TINY, epochs=4), tmp_path / "checkpoint")
+    model = train_model([(Corpus.of(text), 1)], [], ["fy"], NeuralLmSettings(**TINY, epochs=8), tmp_path / "checkpoint")
     first, *_, last, end = np.exp(model.log_probs(text[:20])).mean(0)
     assert first == pytest.approx(0.5, abs=0.1)
     assert min(last, end) > 0.8
