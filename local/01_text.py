@@ -5,6 +5,7 @@ Writes  text/transcripts/{train,dev,test}.txt   what is said in each utterance
         text/sources/<name>.txt                 language-model text, without the dev and test sentences
         text/tagger/                            the language tagger
         text/abbreviations.txt                  the words that are written in capitals, with their counts
+        text/readable/                          what restores capitals and punctuation in transcripts
 """
 
 import logging
@@ -17,6 +18,7 @@ from harkje.corpora.manifests import read_manifest
 from harkje.corpora.utterance import SPLITS, Utterance
 from harkje.errors import HarkjeError
 from harkje.files import write_text
+from harkje.readable.training import train_restorer
 from harkje.recipe.stage import Stage
 from harkje.share import pack_languages
 from harkje.tables import write_keyed
@@ -63,12 +65,18 @@ def run(stage: Stage) -> None:
     unseen = speech["dev"] + speech["test"]
     parts = (normalise(sentence, each.language) for each in unseen for sentence in sentences_of(each.text))
     held_out = HeldOut([*map(words, unseen), *parts])
+    written: list[str] = []
     for corpus in dict.fromkeys(utterance.corpus for utterance in speech["train"]):
         utterances = [utterance for utterance in speech["train"] if utterance.corpus == corpus]
-        lines = [said[utterance.id] for utterance in utterances]
-        write_source(stage, f"train-{corpus}", lines, held_out.leaks(list(map(words, utterances))))
+        leaks = held_out.leaks(list(map(words, utterances)))
+        write_source(stage, f"train-{corpus}", [said[utterance.id] for utterance in utterances], leaks)
+        written += without(leaks, [utterance.text for utterance in utterances])
     for name, passage in passages.items():
-        write_source(stage, name, passage.tagged(tagger), held_out.leaks(passage.sentences))
+        lines = passage.tagged(tagger)
+        leaks = held_out.leaks(passage.sentences)
+        write_source(stage, name, lines, leaks)
+        written += without(leaks, passage.written)
+    train_restorer(written, languages).save(stage.output / "readable")
 
 
 def read_sources(stage: Stage, capitals: Capitals) -> dict[str, Passage]:
@@ -126,8 +134,12 @@ def transcript(utterance: Utterance, tagger: Tagger) -> str:
     return " ".join(tag_transcript(spans, utterance.language, tagger))
 
 
+def without(leaks: set[int], lines: list[str]) -> list[str]:
+    return [line for place, line in enumerate(lines) if line and place not in leaks]
+
+
 def write_source(stage: Stage, name: str, lines: list[str], leaks: set[int]) -> None:
-    kept = [line for place, line in enumerate(lines) if line and place not in leaks]
+    kept = without(leaks, lines)
     words = sum(line.count(" ") + 1 for line in kept)
     log.info("%s: %d sentences, %d words; %d dev or test sentences removed", name, len(kept), words, len(leaks))
     if kept:

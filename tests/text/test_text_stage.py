@@ -73,6 +73,8 @@ def test_sources_are_tagged_and_hold_no_dev_sentence(stage, output, write):
     assert output("sources/fy-stik-2.txt") == ["wy-fy wolle-fy net-fy"]
     assert output("sources/train-ried.txt") == ["no-fy"]
     assert output("abbreviations.txt") == ["fnp\t1"]
+    restorer_words = "".join(output("readable/vocabulary.json"))
+    assert ('"FNP"' in restorer_words, '"sei"' in restorer_words) == (True, False)
 
 
 @pytest.mark.parametrize(
