@@ -2,6 +2,7 @@
 
 import math
 import os
+import unicodedata
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
@@ -101,7 +102,9 @@ def _named(entries: list[Entry], corpus: Corpus) -> list[Entry]:
         if corpus.languages and any(span.language not in corpus.languages for span in spans):
             # An English word in a Frisian sentence was still said: it stays, and the tagger finds it a language.
             spans = tuple(span if span.language in corpus.languages else Span(span.text) for span in spans)
-        named.append(Entry(replace(utterance, id=unique, corpus=corpus.settings.name, spans=spans), split, place))
+        speaker = unicodedata.normalize("NFC", utterance.speaker)
+        utterance = replace(utterance, id=unique, corpus=corpus.settings.name, speaker=speaker, spans=spans)
+        named.append(Entry(utterance, split, place))
     return named
 
 

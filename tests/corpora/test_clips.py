@@ -42,6 +42,14 @@ def test_a_table_with_times_languages_and_channels(folder, said):
     assert len(folder.load("tsv", ("fy", "nl"), language="fy", only_languages=["nl"]).entries) == 1
 
 
+def test_a_speaker_is_one_in_any_unicode_form_and_times_may_have_exponents(folder):
+    folder.audio("a.wav")
+    rows = [("a.wav", "\u00c2nne", "ja", 0, "5.0E-01"), ("a.wav", "A\u0302nne", "nee", "1.5e+00", 2)]
+    folder.table("dev.tsv", ("path", "speaker", "text", "start", "end"), *rows)
+    utterances = folder.load("tsv").split("dev")
+    assert [(one.speaker, one.start, one.end) for one in utterances] == [("Ânne", 0, 0.5), ("Ânne", 1.5, 2)]
+
+
 @pytest.mark.parametrize(
     ("row", "message"),
     [

@@ -14,7 +14,7 @@ _SOUND = (".wav", ".flac", ".sph", ".aiff", ".opus", ".ogg", ".m4a", ".aac", ".m
 MEDIA_SUFFIXES = (*_SOUND, ".mp4", ".mkv", ".mov", ".webm", ".avi", ".mpg", ".ts")  # the least lossy first
 UNDIVIDED = "all"
 _SPLIT_NAMES = {"train": "train", "dev": "dev", "devel": "dev", "valid": "dev", "test": "test", "eval": "test"}
-_TIME = re.compile(r"(?:(?:(\d{1,3}):)?(\d{1,3}):)?((?:\d{1,9}(?:[.,]\d*)?|\.\d+)(?:[eE]-\d{1,3})?)")
+_TIME = re.compile(r"(?:(?:(\d{1,3}):)?(\d{1,3}):)?((?:\d{1,9}(?:[.,]\d*)?|\.\d+)(?:[eE][-+]?\d\d?)?)")
 
 
 @dataclass(frozen=True)
