@@ -1,6 +1,7 @@
 """Word confidences that mean what they say: a logistic model over the lattice's evidence, fitted on dev data."""
 
 from collections.abc import Sequence
+from typing import Self
 
 import numpy as np
 from rapidfuzz.distance import Levenshtein
@@ -13,7 +14,24 @@ SUREST = 1e-3  # the lattice is pruned, so it cannot tell posteriors apart that 
 PRIOR_WEIGHT = 2.0  # how hard a fit is held to the defaults, in words
 
 
-class Calibration(Settings):
+class Logistic(Settings):
+    """A logistic model whose fields are its coefficients."""
+
+    def confidences(self, evidence: np.ndarray) -> np.ndarray:
+        return _logistic(evidence @ np.array(list(vars(self).values())))
+
+    def fitted(self, evidence: np.ndarray, right: np.ndarray) -> Self:
+        """Logistic regression by iteratively reweighted least squares, with these coefficients as the prior."""
+        prior = np.array(list(vars(self).values()))
+        penalty, coefficients = PRIOR_WEIGHT * np.eye(len(prior)), np.zeros(len(prior))
+        for _ in range(30):
+            chances = _logistic(evidence @ coefficients)
+            slope = evidence.T @ (right - chances) - penalty @ (coefficients - prior)
+            coefficients += np.linalg.solve((evidence.T * chances * (1 - chances)) @ evidence + penalty, slope)
+        return type(self)(**dict(zip(vars(self), coefficients.round(3).tolist(), strict=True)))
+
+
+class Calibration(Logistic):
     """The log-odds that a word is right, as a coefficient for each column of `evidence`."""
 
     bias: float = 0.0
@@ -22,19 +40,6 @@ class Calibration(Settings):
     spelled: float = -1.5
     duration: float = 0.0
     lm: float = 0.0
-
-    def confidences(self, evidence: np.ndarray) -> np.ndarray:
-        return _logistic(evidence @ np.array(list(vars(self).values())))
-
-    def fitted(self, evidence: np.ndarray, right: np.ndarray) -> "Calibration":
-        """Logistic regression by iteratively reweighted least squares, with these coefficients as the prior."""
-        prior = np.array(list(vars(self).values()))
-        penalty, coefficients = PRIOR_WEIGHT * np.eye(len(prior)), np.zeros(len(prior))
-        for _ in range(30):
-            chances = _logistic(evidence @ coefficients)
-            slope = evidence.T @ (right - chances) - penalty @ (coefficients - prior)
-            coefficients += np.linalg.solve((evidence.T * chances * (1 - chances)) @ evidence + penalty, slope)
-        return Calibration(**dict(zip(vars(self), coefficients.round(3).tolist(), strict=True)))
 
 
 def _logistic(odds: np.ndarray) -> np.ndarray:
