@@ -25,7 +25,7 @@ from harkje.text.normalise import normalise
 LIST_SHARE = 0.01  # of all words spoken, the part that is taken to come from the list
 LIKELIEST = 1e-4  # however short the list
 PHRASE_GOES_ON = 0.1
-FREE_UNITS = 4
+FREE_UNITS = 3
 MAX_BONUS_UNITS = 8
 TIE = 1e-3  # a term that gains nothing loses to the same word in the lexicon
 
@@ -120,7 +120,10 @@ def _words(term: Term, pronouncer: Pronouncer, language: str) -> tuple[_Word, ..
         as_typed = len(spoken) == 1 and not any(map(str.isdigit, typed))
         for text, word in zip([written] if as_typed else spoken, spoken, strict=True):
             said = pronouncer.pronounce(text, language) or pronouncer.pronounce(word, language)
-            words.append(_Word(text, word, tuple(tuple(map(units.ids.__getitem__, each)) for each in said)))
+            spellings = [tuple(map(units.ids.__getitem__, each)) for each in said]
+            if "-" in word:  # the model may hear its parts as words
+                spellings += _in_words(word.split("-"), pronouncer, language)
+            words.append(_Word(text, word, tuple(dict.fromkeys(spellings))))
     return tuple(words)
 
 
@@ -129,7 +132,12 @@ def _given(pronunciation: str, pronouncer: Pronouncer, language: str) -> tuple[t
     for symbols in (parts, [f"{part}-{language}" for part in parts]):
         if all(units.ids.get(symbol, units.blank) != units.blank for symbol in symbols):
             return (tuple(map(units.ids.__getitem__, symbols)),)
-    said = [pronouncer.pronounce(word, language) for word in normalise(pronunciation, language)]
+    return _in_words(normalise(pronunciation, language), pronouncer, language)
+
+
+def _in_words(parts: Sequence[str], pronouncer: Pronouncer, language: str) -> tuple[tuple[int, ...], ...]:
+    """The units of words in a row, with and without boundaries between them."""
+    units, said = pronouncer.units, [pronouncer.pronounce(part, language) for part in parts]
     if not said or not all(said):
         return ()
     words = [[units.ids[symbol] for symbol in options[0]] for options in said]

@@ -1,5 +1,6 @@
 """Lists of terms: the names and phrases that a recording is likely to hold."""
 
+import logging
 import math
 from dataclasses import dataclass
 from pathlib import Path
@@ -11,7 +12,13 @@ MAX_TERMS = 100_000
 MAX_LENGTH = 200  # characters
 MAX_WEIGHT = 10
 COLUMNS = ("term", "weight", "language", "pronunciation")
-_OTHER_NAMES = dict.fromkeys(("terms", "word", "words", "phrase", "hotword", "hotwords", "name", "names"), "term")
+_OTHER_NAMES = {
+    **dict.fromkeys(("terms", "word", "words", "phrase", "hotword", "hotwords", "name", "names"), "term"),
+    **dict.fromkeys(("termen", "woord", "woorden", "naam", "namen"), "term"),
+    **{"gewicht": "weight", "taal": "language", "uitspraak": "pronunciation"},
+}
+
+log = logging.getLogger("harkje")
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,6 +37,8 @@ def read_terms(path: Path) -> list[Term]:
         if len(rows) > MAX_TERMS:
             raise HarkjeError(f"this list has over {MAX_TERMS:,} terms; put so many in the language model", path)
     header, names = _header(rows[:HEAD_ROWS])
+    if len(rows) == header + 1:
+        log.warning("warning: %s holds no terms", path)
     return [_term(dict(zip(names, cells, strict=False)), path, line) for line, cells in rows[header + 1 :]]
 
 

@@ -29,6 +29,11 @@ def test_a_term_wins_a_doubtful_word_and_is_written_as_listed(decoder, say):
     assert [word.tagged for word in words] == ["de-nl", "raad-nl", "is-nl", "tegen-nl", "Wymbritseradiel-fy"]
 
 
+@pytest.mark.parametrize("said", ["noard fryslan", "noardfryslan"])
+def test_a_hyphenated_term_is_found_in_one_word_or_in_two(decoder, say, said):
+    assert text(decoder.with_terms(["Noard-Fryslân"]).decode(say(f"{said} is grut"), 0.02)) == "Noard-Fryslân is grut"
+
+
 def test_a_term_without_a_language_takes_that_of_its_neighbours(decoder, say):
     biased = decoder.with_terms(["Akkrum"])
     assert [biased.decode(say(f"akkrum {word}"), 0.02)[0].tagged for word in ("hûs", "huis")] == [
@@ -116,6 +121,7 @@ LISTED = [Term("Súdwest-Fryslân", 2.5, "fy"), Term("Jansen, Piet"), Term("Snee
     ("name", "content"),
     [
         ("a.txt", "Súdwest-Fryslân\t2.5\tfy\nJansen, Piet\n\nSneek\t\t\tsnits\n"),
+        ("nl.csv", "Naam;Taal;Uitspraak;Gewicht\nSúdwest-Fryslân;fy;;2,5\nJansen, Piet;;;\nSneek;;snits;\n"),
         ("a.csv", 'term,weight,language,pronunciation\nSúdwest-Fryslân,2.5,fy,\n"Jansen, Piet"\nSneek,,,snits'),
         (
             "b.csv",
@@ -127,6 +133,12 @@ LISTED = [Term("Súdwest-Fryslân", 2.5, "fy"), Term("Jansen, Piet"), Term("Snee
 def test_lists_are_read_as_people_save_them(tmp_path, name, content):
     (tmp_path / name).write_bytes(content.encode())
     assert read_terms(tmp_path / name) == LISTED
+
+
+def test_an_empty_list_is_named(tmp_path, caplog):
+    (tmp_path / "terms.csv").write_text("term,weight\n")
+    assert read_terms(tmp_path / "terms.csv") == []
+    assert "terms.csv holds no terms" in caplog.text
 
 
 def test_a_workbook_is_read(tmp_path):
