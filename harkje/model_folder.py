@@ -1,5 +1,7 @@
 """The table of contents of a model folder, `model.json`, by which a folder is known to be whole."""
 
+import shutil
+from contextlib import suppress
 from pathlib import Path
 
 from harkje import __version__
@@ -17,6 +19,25 @@ class Contents(Settings):
     made_by: str
     languages: tuple[str, ...]
     files: dict[str, int]  # name and size
+
+
+def is_hub_model(model: str | Path) -> bool:
+    """Whether this is the name or the folder of a Hugging Face model, and so not one of ours."""
+    folder = Path(model)
+    return (folder / "config.json").is_file() or not (folder.exists() or folder.is_absolute() or len(folder.parts) > 2)
+
+
+def copy_part(source: Path, target: Path, without: str = "") -> None:
+    """Copy a folder. Weights and arrays, which nobody edits, are hard-linked where the file system allows it."""
+
+    def copy(file: str, place: str) -> None:
+        if Path(file).suffix in _BINARY:
+            with suppress(OSError):
+                Path(place).hardlink_to(file)
+                return
+        shutil.copyfile(file, place)
+
+    shutil.copytree(source, target, copy_function=copy, ignore=shutil.ignore_patterns(without))
 
 
 def seal(folder: Path, languages: tuple[str, ...]) -> None:

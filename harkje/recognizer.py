@@ -2,63 +2,81 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
-from itertools import pairwise
+from dataclasses import dataclass, replace
+from itertools import chain
 from pathlib import Path
 
-import numpy as np
-
-from harkje.acoustic.model import AcousticModel, TrainedModel
-from harkje.acoustic.network import LogProbs
-from harkje.acoustic.pretrained_ctc import PretrainedCtc
 from harkje.acoustic.settings import Precision
 from harkje.acoustic.workers import map_windows
-from harkje.audio.media import SAMPLE_RATE, probe
+from harkje.audio.media import probe
 from harkje.audio.windows import End, Excerpt, Window, windows_of
-from harkje.decoder.decoder import Decoder
-from harkje.decoder.foreign import foreign_decoder
 from harkje.decoder.settings import Method
 from harkje.decoder.terms import Term, read_terms
 from harkje.errors import HarkjeError
-from harkje.lexicon.writing import Writer
-from harkje.lm.arpa import read_arpa
-from harkje.model_folder import verify
 from harkje.progress import progress
+from harkje.readable.restorer import Restorer
+from harkje.rescoring.contest import Sound
+from harkje.speaker_pass import SpeakerPass
+from harkje.speakers.diarizer import Diarizer, Heard
+from harkje.speakers.labels import with_speakers
+from harkje.speakers.settings import DEFAULT_EMBEDDER
+from harkje.speakers.timeline import read_timeline
+from harkje.system import System
 from harkje.transcript import Transcript, Word
+from harkje.whisper_recognizer import WhisperRecognizer, is_whisper
 
-SENTENCE_PAUSE = 0.6  # seconds without a unit, after which the language model starts a new sentence
+Result = Transcript | HarkjeError | OSError
+
+
+@dataclass(frozen=True)
+class _Found:
+    """What is kept of an excerpt."""
+
+    end: float
+    words: list[Word]
+    voices: Heard | None
 
 
 class Recognizer:
-    """A model, ready to transcribe. `model` is a recipe's model folder, or a Hugging Face CTC model's name or folder.
+    """A model, ready to transcribe: a recipe's model folder, or a Hugging Face CTC or Whisper model's name or folder.
 
-    `lm` is an ARPA file to use in place of the model's own, and `terms` a file or a list of names to listen for.
+    The options are those of `harkje transcribe`. `speakers` is True, or a timeline; `terms` is a file or a list.
     """
 
     def __init__(
         self,
         model: str | Path,
         *,
-        lm: str | Path | None = None,
         terms: str | Path | Iterable[Term | str] | None = None,
+        speakers: bool | str | Path | None = False,
+        speaker_count: int | None = None,
+        language: str = "",
+        fast: bool = False,
+        lm: str | Path | None = None,
+        weights: str | Path | None = None,
         search: Method | None = None,
         precision: Precision = "auto",
     ) -> None:
-        folder = Path(model)
-        term_list = read_terms(Path(terms)) if isinstance(terms, str | Path) else list(terms or ())
-        ngrams = read_arpa(Path(lm)) if lm else None
-        self._acoustic: AcousticModel
-        if (folder / "config.json").is_file() or not (folder.exists() or folder.is_absolute() or len(folder.parts) > 2):
-            self._acoustic = PretrainedCtc(str(model), precision)
-            decoder, self._writer = foreign_decoder(self._acoustic.units, ngrams, search or "lm"), Writer()
-        else:
-            verify(folder)
-            decoder, self._writer = Decoder.load(folder / "decoder"), Writer.load(folder / "writing")
-            decoder = decoder.with_lm(ngrams) if ngrams else decoder
-            decoder = decoder.with_settings(method=search) if search else decoder
-            self._acoustic = TrainedModel(folder / "acoustic", precision)
-            if self._acoustic.units != decoder.units:
-                raise HarkjeError("the network and the decoder have other units; run the recipe from stage 3", folder)
-        self._decoder = decoder.with_terms(term_list) if term_list else decoder
+        listed = read_terms(Path(terms)) if isinstance(terms, str | Path) else terms or ()
+        wanted = [Term(term) if isinstance(term, str) else term for term in listed]
+        self._language = language
+        self._timeline = Path(speakers) if isinstance(speakers, str | Path) else None
+        embedder = Path(model, "speakers") if Path(model, "speakers").is_dir() else DEFAULT_EMBEDDER
+        self._diarizer = Diarizer(embedder, speaker_count) if speakers is True or speaker_count else None
+        self._engine: System | WhisperRecognizer
+        if is_whisper(str(model)):
+            if lm or weights:
+                raise HarkjeError("a Whisper model takes no language model or weights; name a CTC model", model)
+            texts, greedy = [term.text for term in wanted], fast or search == "greedy"
+            self._engine = WhisperRecognizer(
+                str(model), terms=texts, language=language, greedy=greedy, precision=precision
+            )
+            self._restorer = Restorer()
+            return
+        files = (Path(lm) if lm else None, Path(weights) if weights else None)
+        self._engine = System.open(model, *files, wanted, search, fast, precision)
+        self._restorer = self._engine.restorer
+        self._speaker_pass = SpeakerPass.needed_by(self._engine.acoustic, embedder)
 
     def transcribe(self, path: str | Path) -> Transcript:
         (result,) = self.transcribe_all([path])
@@ -66,50 +84,70 @@ class Recognizer:
             raise result
         return result
 
-    def transcribe_all(self, paths: Iterable[str | Path]) -> Iterator[Transcript | HarkjeError | OSError]:
+    def transcribe_all(self, paths: Iterable[str | Path]) -> Iterator[Result]:
         """Yield each recording's transcript in turn, or its error. For short files this beats separate calls."""
         files = [Path(path) for path in paths]
-        windows = windows_of(files, self._acoustic.window, shared=self._acoustic.pads)
-        words: list[Word] = []
-        with progress(None, "transcribing", total=_seconds_in(files), unit="s") as bar:
-            for results in map_windows(self._recognise, windows):
-                for part, found in results:
-                    if isinstance(part, End):
-                        bar.clear()
-                        yield part.error or Transcript(tuple(self._writer.write(words)), part.duration)
-                        words = []
-                    else:
-                        words += found
-                        bar.update(round(len(part.samples) / SAMPLE_RATE))
+        if self._timeline and files:
+            read_timeline(self._timeline, files[0])  # so that it fails now, and not after hours of work
+        if isinstance(self._engine, System):
+            yield from self._in_windows(self._engine, files)
+            return
+        for path in files:
+            try:
+                yield self._finished(path, self._engine.transcribe(path), None)
+            except (HarkjeError, OSError) as error:
+                yield error
 
-    def _recognise(self, window: Window) -> list[tuple[Excerpt | End, list[Word]]]:
-        if not window.length:
-            return [(part, []) for part in window.parts]
-        log_probs = self._acoustic(window.samples())
-        return [(part, self._decode(part, log_probs) if isinstance(part, Excerpt) else []) for part in window.parts]
+    def _in_windows(self, system: System, files: Sequence[Path]) -> Iterator[Result]:
+        windows = windows_of(files, system.acoustic.window, shared=system.acoustic.pads)
+        results = map_windows(lambda window: self._recognise(system, window), windows)
+        found: list[_Found] = []
+        done = 0.0
+        with progress(None, "transcribing", total=round(sum(map(_seconds_in, files))), unit="s") as bar:
+            for part in chain.from_iterable(results):
+                if isinstance(part, _Found):
+                    found.append(part)
+                    bar.update(round(done + part.end) - bar.n)
+                    continue
+                bar.clear()
+                words = system.writer.write([word for each in found for word in each.words])
+                voices = [each.voices for each in found if each.voices]
+                found, done = [], done + part.duration
+                try:
+                    yield part.error or self._finished(part.path, Transcript(tuple(words), part.duration), voices)
+                except (HarkjeError, OSError) as error:
+                    yield error
 
-    def _decode(self, excerpt: Excerpt, window: LogProbs) -> list[Word]:
-        shift, seconds = self._acoustic.frame_shift, len(excerpt.samples) / SAMPLE_RATE
-        log_probs = window[round(excerpt.offset / SAMPLE_RATE / shift) :][: int(seconds / shift)]
-        units = self._acoustic.units
-        silent = np.isin(log_probs.argmax(1), [units.blank, units.blank if units.boundary is None else units.boundary])
-        words = []
-        for first, last in _sentences(silent, round(SENTENCE_PAUSE / shift)):
-            words += self._decoder.decode(log_probs[first:last], shift, excerpt.start + first * shift)
-        return words
+    def _recognise(self, system: System, window: Window) -> list[_Found | End]:
+        if not window.excerpts:
+            return [part for part in window.parts if isinstance(part, End)]
+        shift, adapted = system.acoustic.frame_shift, self._speaker_pass
+        log_probs, frames = system.acoustic.hear(window.samples(), adapted.voices_in(window) if adapted else ())
+        whole = Sound(log_probs, shift, frames=frames)
+        sounds = [
+            replace(whole.part(first := round(offset / shift), first + int(each.seconds / shift)), start=each.start)
+            for each, offset in zip(window.excerpts, window.offsets, strict=True)
+        ]
+        words = iter(system.decode(sounds))
+        return [self._found(part, next(words)) if isinstance(part, Excerpt) else part for part in window.parts]
+
+    def _found(self, excerpt: Excerpt, words: list[Word]) -> _Found:
+        voices = self._diarizer.hear(excerpt.start, excerpt.samples, excerpt.speech) if self._diarizer else None
+        return _Found(excerpt.start + excerpt.seconds, words, voices)
+
+    def _finished(self, path: Path, transcript: Transcript, voices: list[Heard] | None) -> Transcript:
+        if self._language:
+            words = (word if word.language else replace(word, language=self._language) for word in transcript.words)
+            transcript = replace(transcript, words=tuple(words))
+        if self._timeline:
+            transcript = with_speakers(transcript, read_timeline(self._timeline, path))
+        elif self._diarizer:
+            turns = self._diarizer.diarize(path) if voices is None else self._diarizer.turns(voices)
+            transcript = with_speakers(transcript, turns)
+        return self._restorer(transcript)
 
 
-def _sentences(silent: np.ndarray, pause: int) -> Iterator[tuple[int, int]]:
-    """The stretches of frames between the middles of long pauses."""
-    spoken = np.flatnonzero(~silent)
-    if len(spoken):
-        long = np.flatnonzero(np.diff(spoken) > pause)
-        yield from pairwise([0, *((spoken[long] + spoken[long + 1]) // 2).tolist(), len(silent)])
-
-
-def _seconds_in(paths: Sequence[Path]) -> int:
-    total = 0.0
-    for path in paths:
-        with suppress(HarkjeError, OSError):  # reported when its turn comes
-            total += probe(path).duration if path.is_file() else 0
-    return round(total)
+def _seconds_in(path: Path) -> float:
+    with suppress(HarkjeError, OSError):  # reported when its turn comes
+        return probe(path).duration if path.is_file() else 0
+    return 0

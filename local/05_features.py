@@ -1,13 +1,15 @@
 """Stage 5: pack the utterances into windows, and keep the front end's output for each.
 
-Inputs:  data/{train,dev,test}.jsonl and their audio
-Outputs: features/{train,dev,test}/; features/encoder/ if the front end is a pretrained encoder
+Reads   data/{train,dev,test}.jsonl and their audio
+Writes  features/{train,dev,test}/   frames; or samples, for an encoder that stage 6 fine-tunes
+        features/encoder/            the pretrained encoder, if that is the front end
 """
 
 import logging
 
+from harkje.acoustic.encoders import keep_encoder
 from harkje.acoustic.features import extract
-from harkje.acoustic.frontends import load_front_end, save_encoder
+from harkje.acoustic.frontends import Waveform, load_front_end
 from harkje.acoustic.packing import plain_windows, training_windows
 from harkje.acoustic.settings import FeatureSettings
 from harkje.corpora.manifests import read_manifest
@@ -24,9 +26,10 @@ def run(stage: Stage) -> None:
         stage.source(audio)
 
     if settings.encoder:
-        folders = [stage.source(folder) for folder in stage.find([settings.encoder])]
-        save_encoder(str(folders[0]) if folders else settings.encoder, stage.output)
+        keep_encoder(stage.model(settings.encoder), stage.output / "encoder")
     front_end = load_front_end(stage.output, settings.precision)
+    if settings.tuned_layers:
+        front_end = Waveform(front_end)
 
     cache = stage.cache()  # a run that was stopped goes on from here
     for split in SPLITS:
@@ -35,6 +38,6 @@ def run(stage: Stage) -> None:
         else:
             windows = plain_windows(utterances[split], front_end.window)
         log.info("%s: %d windows, %.0f min", split, len(windows), sum(window.seconds for window in windows) / 60)
-        extract(windows, front_end, cache / split)
+        extract(windows, front_end, settings, cache / split)
     for split in SPLITS:
         (cache / split).rename(stage.output / split)

@@ -1,3 +1,4 @@
+import logging
 from dataclasses import dataclass
 
 import pytest
@@ -23,6 +24,7 @@ def harkje(capsys):
     def run(*arguments):
         capsys.readouterr()
         status = main([str(argument) for argument in arguments])
+        logging.getLogger("harkje").handlers.clear()  # they write to a stream that closes with this test
         return Outcome(status, *capsys.readouterr())
 
     return run

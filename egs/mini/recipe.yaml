@@ -14,5 +14,6 @@ text:
 features:
   # Real speech needs a pretrained encoder unless there are tens of hours of it: openai/whisper-small, for example.
   encoder: null
-  balance_minutes: 0
   copies: 3
+
+neural_lm: {enabled: true, layers: 1, width: 128, epochs: 10, batch_pieces: 512}

@@ -25,5 +25,13 @@ text:
     - {path: lexicon/fy_wordlist.txt, language: fy, optional: true}
     - {path: lexicon/nl_wikipron.tsv, language: nl, optional: true}
 
+lexicon:
+  base:
+    - {path: lexicon/fy_wikipron.tsv, language: fy, optional: true}
+    - {path: lexicon/nl_wikipron.tsv, language: nl, optional: true}
+  word_lists:
+    - {path: lexicon/fy_wordlist.txt, language: fy, optional: true}
+
 features:
   encoder: openai/whisper-small
+  copies: 2

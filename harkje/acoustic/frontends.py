@@ -1,28 +1,24 @@
-"""Front ends turn a window of sound into frames: filterbanks, or the last layer of a frozen pretrained encoder."""
+"""Front ends turn a window of sound into frames: filterbanks, or the last layer of a pretrained encoder."""
 
-import math
 from pathlib import Path
-from typing import Any, Protocol
+from typing import Protocol
 
-import numpy as np
 import torch
 from torch import Tensor
+from torch.nn.functional import pad
 
-from harkje.acoustic.pretrained import from_pretrained, load_fast, load_network, save_pretrained
+from harkje.acoustic.encoders import frame_count, load_encoder
 from harkje.acoustic.settings import Precision
-from harkje.audio.media import SAMPLE_RATE, Samples
-from harkje.errors import HarkjeError
-
-_SHORTEST = SAMPLE_RATE // 10  # convolutions need some samples to work on
+from harkje.audio.media import SAMPLE_RATE
 
 
 class FrontEnd(Protocol):
     dimension: int
     frame_shift: float
     window: float  # seconds that it takes at a time, in training and in decoding alike
-    pads: bool  # whether a shorter window costs as much as a full one
+    pads: bool  # whether a shorter window costs as much as a full one, unless `padded` is false
 
-    def __call__(self, samples: Samples) -> Tensor:
+    def __call__(self, samples: Tensor, padded: bool = True) -> Tensor:
         """Frames by features; the frames cover the samples and no more."""
 
 
@@ -39,72 +35,22 @@ class Filterbank:
 
         self._filters = Wav2LogFilterBank(SAMPLE_RATE, num_filters=self.dimension)
 
-    def __call__(self, samples: Samples) -> Tensor:
-        return self._filters(torch.from_numpy(_padded(samples))[None])[0, : frame_count(samples, self.frame_shift)]
+    def __call__(self, samples: Tensor, padded: bool = True) -> Tensor:
+        enough = pad(samples, (0, max(0, SAMPLE_RATE // 10 - len(samples))))
+        return self._filters(enough[None])[0, : frame_count(len(samples), self.frame_shift)]
 
 
-class Encoder:
-    """Whisper's encoder, or a model of the wav2vec 2.0 family, or a CTC model with its output layer."""
+class Waveform:
+    """The samples themselves, a row for each frame of an encoder that is still to be fine-tuned."""
 
-    def __init__(self, name: str, precision: Precision = "auto", kind: Any = None) -> None:
-        from transformers import AutoFeatureExtractor
+    def __init__(self, encoder: FrontEnd) -> None:
+        self.dimension = round(encoder.frame_shift * SAMPLE_RATE)
+        self.frame_shift, self.window, self.pads = encoder.frame_shift, encoder.window, encoder.pads
 
-        self.extractor = from_pretrained(AutoFeatureExtractor, name)
-        if getattr(self.extractor, "sampling_rate", None) != SAMPLE_RATE:
-            raise HarkjeError("this model does not take speech at 16 kHz; name another", name)
-        kind, options = (kind, {}) if kind else _encoder_kind(name)
-        self.model = load_fast(kind, name, precision, **options)
-        config = self.model.config
-        self.dimension: int = getattr(config, "output_hidden_size", None) or config.hidden_size
-        self.pads = config.model_type == "whisper"
-        self.window = float(self.extractor.chunk_length) if self.pads else 15.0
-        self.frame_shift = self._measure_shift()
-
-    def __call__(self, samples: Samples) -> Tensor:
-        size = round(self.window * SAMPLE_RATE) if self.pads else max(len(samples), 1)
-        frames = [self._encode(samples[start : start + size]) for start in range(0, max(len(samples), 1), size)]
-        return torch.cat(frames)[: frame_count(samples, self.frame_shift)]
-
-    def _encode(self, samples: Samples) -> Tensor:
-        inputs = self.extractor(_padded(samples), sampling_rate=SAMPLE_RATE, return_tensors="pt")
-        values = inputs[self.extractor.model_input_names[0]].to(self.model.device, self.model.dtype)
-        return self.model(values)[0][0]
-
-    def _measure_shift(self) -> float:
-        if self.pads:
-            return self.window / self.model.config.max_source_positions
-        with torch.inference_mode():  # every architecture states its strides in another way
-            short, long = (len(self._encode(np.zeros(round(s * SAMPLE_RATE), np.float32))) for s in (0.16, 0.8))
-        return round(0.64 / (long - short), 4)
-
-
-def frame_count(samples: Samples, frame_shift: float) -> int:
-    return max(1, math.ceil(len(samples) / round(frame_shift * SAMPLE_RATE)))
-
-
-def save_encoder(name: str, folder: Path) -> None:
-    """Keep a copy of an encoder in half precision, so that a model needs no hub."""
-    from transformers import AutoFeatureExtractor
-
-    kind, options = _encoder_kind(name)
-    save_pretrained(load_network(kind, name, torch.float16, **options), folder / "encoder")
-    save_pretrained(from_pretrained(AutoFeatureExtractor, name), folder / "encoder")
+    def __call__(self, samples: Tensor, padded: bool = True) -> Tensor:
+        return torch.cat([samples, samples.new_zeros(-len(samples) % self.dimension)]).view(-1, self.dimension)
 
 
 def load_front_end(folder: Path, precision: Precision = "auto") -> FrontEnd:
-    """The encoder that was saved in `folder`; filterbanks if there is none."""
-    return Encoder(str(folder / "encoder"), precision) if (folder / "encoder").is_dir() else Filterbank()
-
-
-def _encoder_kind(name: str) -> tuple[Any, dict[str, Any]]:
-    from transformers import AutoConfig, AutoModel
-
-    if from_pretrained(AutoConfig, name).model_type != "whisper":
-        return AutoModel, {}
-    from transformers.models.whisper.modeling_whisper import WhisperEncoder
-
-    return WhisperEncoder, {"key_mapping": {r"^(model\.)?encoder\.": ""}}
-
-
-def _padded(samples: Samples) -> Samples:
-    return np.pad(samples, (0, _SHORTEST - len(samples))) if len(samples) < _SHORTEST else samples
+    """The encoder that was kept in `folder`; filterbanks if there is none."""
+    return load_encoder(folder / "encoder", precision) if (folder / "encoder").is_dir() else Filterbank()

@@ -8,8 +8,10 @@ from numpy.typing import NDArray
 from pydantic import Field
 from torch import Tensor
 
-from harkje.acoustic.settings import NetworkSettings
-from harkje.acoustic.tdnnf import Tdnnf
+from harkje.acoustic.conformer import conformer_layers
+from harkje.acoustic.layers import Classifier
+from harkje.acoustic.settings import NetworkSettings, SpeakerInput
+from harkje.acoustic.tdnnf import tdnnf_layers
 from harkje.files import read_json, write_json
 from harkje.lexicon.units import Units
 from harkje.settings import Settings, check
@@ -24,6 +26,7 @@ class Shape(Settings):
     network: NetworkSettings
     inputs: int = Field(gt=0, le=16384)
     input_shift: float = Field(ge=0.001, le=1)
+    speaker_input: SpeakerInput = "none"
 
 
 class Network:
@@ -32,7 +35,9 @@ class Network:
         self.units = units
         subsampling = max(1, int(LONGEST_SHIFT / shape.input_shift + 1e-6))
         self.frame_shift = subsampling * shape.input_shift
-        self.module = Tdnnf(shape.network, shape.inputs, len(units.symbols), subsampling)
+        sizes = shape.network
+        layers = tdnnf_layers(sizes) if sizes.kind == "tdnnf" else conformer_layers(sizes, self.frame_shift)
+        self.module = Classifier(shape.inputs, subsampling, sizes.width, layers, len(units.symbols))
 
     @classmethod
     def load(cls, folder: Path) -> "Network":

@@ -1,17 +1,14 @@
-"""Loads Hugging Face models, without running their code, in the precision that is fastest here."""
+"""Loads Hugging Face models, without running their code."""
 
-import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
 import torch
-from torch import nn
+from torch import Tensor
 
-from harkje.acoustic.settings import Precision
-from harkje.acoustic.time_major import make_time_major
+from harkje.acoustic.kernels import attend
 from harkje.errors import HarkjeError
-from harkje.training.device import best_device, has_bf16
 
 
 def from_pretrained(kind: Any, name: str, **options: Any) -> Any:
@@ -32,16 +29,15 @@ def load_network(kind: Any, name: str, dtype: torch.dtype, **options: Any) -> An
     return model.eval()
 
 
-def load_fast(kind: Any, name: str, precision: Precision, **options: Any) -> Any:
-    """Load a speech model for inference on the best device."""
-    device = best_device()
-    if precision == "auto":
-        precision = "bf16" if has_bf16(device) else "int8"
-    model = load_network(kind, name, torch.bfloat16 if precision == "bf16" else torch.float32, **options).to(device)
-    make_time_major(model)
-    if precision == "int8" and device.type == "cpu":
-        _quantise(model)
-    return model
+def use_fast_attention(model: Any) -> None:
+    from transformers import AttentionInterface, AttentionMaskInterface
+    from transformers.masking_utils import sdpa_mask
+
+    if model.config._attn_implementation == "sdpa":
+        AttentionInterface.register("harkje", _attention)
+        AttentionMaskInterface.register("harkje", sdpa_mask)
+        with _quietly():
+            model.set_attn_implementation("harkje")
 
 
 def save_pretrained(part: Any, folder: Any) -> None:
@@ -49,14 +45,14 @@ def save_pretrained(part: Any, folder: Any) -> None:
         part.save_pretrained(folder, save_original_format=False)
 
 
-def _quantise(model: nn.Module) -> None:
-    """The transformer layers only: the layers around them are small, and more sensitive."""
-    with warnings.catch_warnings(action="ignore"):  # deprecated, but its successor needs a compiler to be fast
-        linear = (
-            name for name, part in model.named_modules() if type(part) is nn.Linear and "layers" in name.split(".")
-        )
-        settings = dict.fromkeys(linear, torch.ao.quantization.per_channel_dynamic_qconfig)
-        torch.ao.quantization.quantize_dynamic(model, settings, inplace=True)
+def _attention(
+    module: Any, query: Tensor, key: Tensor, value: Tensor, attention_mask: Tensor | None, **options: Any
+) -> tuple[Tensor, None]:
+    from transformers.integrations.sdpa_attention import sdpa_attention_forward
+
+    if attention_mask is not None or getattr(module, "is_causal", True) or query.shape != key.shape:
+        return sdpa_attention_forward(module, query, key, value, attention_mask, **options)
+    return attend(query, key, value, options.get("scaling") or query.shape[-1] ** -0.5).transpose(1, 2), None
 
 
 @contextmanager

@@ -2,7 +2,10 @@
 
 from collections.abc import Iterable
 
-from harkje.acoustic.frontends import Encoder
+import torch
+
+from harkje.acoustic.encoders import HubEncoder
+from harkje.acoustic.model import Voices
 from harkje.acoustic.network import LogProbs
 from harkje.acoustic.pretrained import from_pretrained
 from harkje.acoustic.settings import Precision
@@ -19,7 +22,7 @@ class PretrainedCtc:
         config = from_pretrained(AutoConfig, name)
         if type(config) not in MODEL_FOR_CTC_MAPPING:
             raise HarkjeError(f"this is a {config.model_type} model; name a CTC model or a Harkje model folder", name)
-        self._encoder = Encoder(name, precision, AutoModelForCTC)
+        self._encoder = HubEncoder(name, precision, AutoModelForCTC)
         self.frame_shift = self._encoder.frame_shift
         self.window = self._encoder.window
         self.pads = self._encoder.pads
@@ -31,8 +34,9 @@ class PretrainedCtc:
         boundary = next((symbols.index(symbol) for symbol in (delimiter, "|", " ") if symbol in symbols), None)
         self.units = Units.foreign(symbols, config.pad_token_id, boundary)  # its CTC loss took padding as the blank
 
-    def __call__(self, samples: Samples) -> LogProbs:
-        return self._encoder(samples).float().log_softmax(-1).cpu().numpy()
+    @torch.inference_mode()
+    def hear(self, samples: Samples, voices: Voices = (), padded: bool = True) -> tuple[LogProbs, None]:
+        return self._encoder(torch.from_numpy(samples)).float().log_softmax(-1).cpu().numpy(), None
 
     def log_probs(self, clips: Iterable[Samples]) -> list[LogProbs]:
-        return list(map_windows(self, clips))
+        return [log_probs for log_probs, _ in map_windows(self.hear, clips)]

@@ -29,6 +29,13 @@ def cut_at_pauses(pieces: Iterable[Samples], seconds: float) -> Iterator[tuple[f
         yield start / SAMPLE_RATE, np.concatenate(waiting)
 
 
+def trimmed(samples: Samples) -> Samples:
+    """Without the ends that are 35 dB below the loudest moment."""
+    loudness = samples[: len(samples) // _STEP * _STEP].reshape(-1, _STEP).std(1)
+    loud = np.flatnonzero(loudness > loudness.max(initial=0) * 10 ** (-35 / 20))
+    return samples[max(0, loud[0] - 3) * _STEP : (loud[-1] + 4) * _STEP] if len(loud) else samples
+
+
 def _quietest(window: Samples) -> int:
     steps = window[: len(window) // _STEP * _STEP].reshape(-1, _STEP)
     loudness = np.convolve(steps.std(1), _SMOOTHING, "valid")

@@ -1,7 +1,7 @@
 """Changes to training speech that leave its words alone, and sound that holds no words."""
 
 import numpy as np
-from scipy.signal import lfilter, resample_poly
+from scipy.signal import lfilter, oaconvolve, resample_poly
 
 from harkje.audio.media import SAMPLE_RATE, Samples
 
@@ -23,10 +23,22 @@ def room_noise(length: int, random: np.random.Generator) -> Samples:
     return (noise / noise.std()).astype(np.float32)
 
 
-def in_a_room(samples: Samples, random: np.random.Generator) -> Samples:
-    """At another level and, half of the time, with noise 12 to 40 dB below the speech."""
-    if random.random() < 0.5:
-        samples = samples + samples.std() * _gain(random, -40, -12) * room_noise(len(samples), random)
+def reverberated(samples: Samples, random: np.random.Generator) -> Samples:
+    """In a room whose echoes, 0 to 15 dB below the direct sound, take 0.15 to 0.9 s to fall by 60 dB."""
+    length = round(random.uniform(0.15, 0.9) * SAMPLE_RATE)
+    response = lfilter([1], [1, -random.uniform(0, 0.8)], random.standard_normal(length)) * np.logspace(0, -3, length)
+    response *= _gain(random, -15, 0) / np.linalg.norm(response)
+    response[0] = 1
+    return oaconvolve(samples, (response / np.linalg.norm(response)).astype(np.float32))[: len(samples)]
+
+
+def in_a_room(samples: Samples, random: np.random.Generator, noisy: float, reverberant: float) -> Samples:
+    """At another level and tone; and, with these chances, with echoes and with noise 10 to 40 dB below the speech."""
+    if random.random() < reverberant:
+        samples = reverberated(samples, random)
+    samples = lfilter([1, random.uniform(-0.7, 0.7)], [1], samples).astype(np.float32)
+    if random.random() < noisy:
+        samples = samples + samples.std() * _gain(random, -40, -10) * room_noise(len(samples), random)
     return samples * _gain(random, -15, 3)
 
 

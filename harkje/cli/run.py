@@ -32,15 +32,21 @@ def _stage(text: str) -> int:
 
 
 def _run(arguments: argparse.Namespace) -> None:
-    from harkje.recipe.runner import run_stages
+    from harkje.recipe.runner import follow, run_stages
     from harkje.recipe.summary import summary
-    from harkje.recipe.work import open_work
+    from harkje.recipe.team import calls, is_follower, team
+    from harkje.recipe.work import open_work, visit_work
 
     if arguments.stage > arguments.stop_stage:
         raise HarkjeError(f"--stage {arguments.stage} comes after --stop-stage {arguments.stop_stage}")
     if (packs := arguments.recipe / "lexicon").is_dir():
         os.environ["HARKJE_PACKS"] = str(packs.resolve())
     folder = arguments.work or arguments.recipe / "exp"
-    with open_work(folder, arguments.recipe, arguments.corpus_root, arguments.config) as work:
+    if is_follower():
+        with team():
+            for number in calls():
+                follow(visit_work(folder, arguments.recipe), number)
+        return
+    with team(), open_work(folder, arguments.recipe, arguments.corpus_root, arguments.config) as work:
         run_stages(work, arguments.stage, arguments.stop_stage, arguments.force)
         print(summary(work.folder, arguments.stop_stage), end="")

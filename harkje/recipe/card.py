@@ -16,6 +16,7 @@ def model_card(
     corpora: defaultdict[str, list[Utterance]] = defaultdict(list)
     for utterance in speech:
         corpora[utterance.corpus].append(utterance)
+    front_end = f"the encoder of {_plain(encoder)}" if encoder else "filterbanks"
     lines = [
         "---",
         f"language: [{', '.join(map(repr, languages))}]",
@@ -23,7 +24,7 @@ def model_card(
         "---",
         "# A Harkje model",
         "",
-        f"Languages: {', '.join(languages)}. Front end: {f'the encoder of {_plain(encoder)}' if encoder else 'filterbanks'}.",
+        f"Languages: {', '.join(languages)}. Front end: {front_end}.",
         "Use it with `harkje transcribe MEDIA --model THIS_FOLDER -o DIR`.",
         "Its language model holds word sequences of its training text. The licences of the data and the encoder apply.",
         "",

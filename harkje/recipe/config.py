@@ -2,10 +2,10 @@
 
 import re
 from collections.abc import Mapping
-from typing import Annotated, Any
+from typing import Annotated, Any, Self
 
 import yaml
-from pydantic import Field, StringConstraints
+from pydantic import Field, StringConstraints, model_validator
 
 from harkje.acoustic.settings import FeatureSettings, TrainSettings
 from harkje.corpora.settings import DataSettings
@@ -30,6 +30,16 @@ class ExportSettings(Settings):
     onnx: bool = False  # also write the network of a filterbank system for sherpa-onnx
 
 
+class SlurmSettings(Settings):
+    partition: str | None = None
+    minutes: int = Field(24 * 60, ge=1)
+    cpus: int = Field(8, ge=1)  # on each node, like the next two
+    gpus: int = Field(0, ge=0)
+    processes: int = Field(1, ge=1)  # that share the training; one for each GPU at least
+    nodes: int = Field(1, ge=1)
+    options: dict[str, str | int] = Field(default_factory=dict)  # any others of sbatch
+
+
 class Config(Settings):
     languages: tuple[LanguageCode, ...] = Field(min_length=1)
     data: DataSettings
@@ -44,11 +54,22 @@ class Config(Settings):
     rescore: RescoreSettings = RescoreSettings()
     score: ScoreSettings = ScoreSettings()
     export: ExportSettings = ExportSettings()
+    slurm: SlurmSettings | None = None
     extra: dict[str, Any] = Field(default_factory=dict)
+
+    @model_validator(mode="after")
+    def _sections_agree(self) -> Self:
+        if self.train.speaker_input != "none" and self.features.tuned_layers:
+            raise ValueError("train.speaker_input needs a frozen front end; set features.tuned_layers to 0")
+        if self.train.speaker_input in ("embedding", "both") and not self.speakers.embed:
+            raise ValueError("train.speaker_input needs embeddings; set speakers.embed to true")
+        if self.export.onnx and (self.features.encoder or self.train.speaker_input != "none"):
+            raise ValueError("export.onnx is for filterbanks without speaker input; switch it off")
+        return self
 
 
 def parse_config(files: Mapping[str, str]) -> Config:
-    """Merge YAML texts, given by file name. Sections merge; any other value, a list too, replaces the earlier one."""
+    """Merge YAML texts, given by file name. Sections merge, `null` restores a default, and any other value replaces."""
     merged: dict[str, Any] = {}
     for name, text in files.items():
         merged = _merge(merged, _parse(text, name))
@@ -56,9 +77,11 @@ def parse_config(files: Mapping[str, str]) -> Config:
 
 
 def _merge(base: Any, update: Any) -> Any:
-    if isinstance(base, dict) and isinstance(update, dict):
-        return base | {key: _merge(base.get(key), value) for key, value in update.items()}
-    return update
+    if not isinstance(update, dict):
+        return update
+    base = base if isinstance(base, dict) else {}
+    merged = base | {key: _merge(base.get(key), value) for key, value in update.items()}
+    return {key: value for key, value in merged.items() if value is not None}
 
 
 class _Loader(yaml.SafeLoader):

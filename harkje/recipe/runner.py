@@ -1,8 +1,10 @@
 """Runs the stages whose inputs or settings have changed."""
 
 import logging
+import os
 import runpy
 import shutil
+import tempfile
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -10,9 +12,11 @@ from pathlib import Path
 
 from harkje.errors import HarkjeError
 from harkje.files import read_json, replace_folder, write_json
+from harkje.recipe.slurm import run_as_job
 from harkje.recipe.stage import Stage
-from harkje.recipe.stages import OUTPUTS, STAGES
-from harkje.recipe.work import Work
+from harkje.recipe.stages import HEAVY, OUTPUTS, STAGES, TRAINING
+from harkje.recipe.team import call
+from harkje.recipe.work import IN_JOB, Work
 
 log = logging.getLogger("harkje")
 
@@ -29,11 +33,26 @@ def run_stages(work: Work, first: int, last: int, force: bool = False) -> None:
             with _logging_to(work.folder / "log" / f"{number:02}_{STAGES[number]}.log"):
                 log.info("%s: %s", title, reason)
                 started = time.monotonic()
-                _run(work, number, script)
+                if work.config.slurm and _is_heavy(work, number) and IN_JOB not in os.environ:
+                    run_as_job(work, number, work.config.slurm)
+                else:
+                    _run(work, number, script)
                 log.info("%s: done in %.1f s", title, time.monotonic() - started)
         else:
             log.info("%s: up to date", title)
         work.digests.save()
+
+
+def follow(work: Work, number: int) -> None:
+    """Take part in a stage that another process leads; only that one's output is kept."""
+    log.setLevel(logging.WARNING)
+    script = work.script(number)
+    with tempfile.TemporaryDirectory() as scratch:
+        runpy.run_path(str(script))["run"](Stage(work, number, Path(scratch)))
+
+
+def _is_heavy(work: Work, number: int) -> bool:
+    return number in HEAVY and (STAGES[number] != "neural-lm" or work.config.neural_lm.enabled)
 
 
 def _stamp(work: Work, number: int) -> Path:
@@ -64,6 +83,8 @@ def _run(work: Work, number: int, script: Path) -> None:
     stage.note("script", str(number))
     if "run" not in (names := runpy.run_path(str(script))):
         raise HarkjeError("a stage script has to define run(stage)", script)
+    if number in TRAINING:
+        call(number)
     names["run"](stage)
 
     made = sorted(file.relative_to(drafts).as_posix() for file in drafts.rglob("*") if file.is_file())

@@ -67,6 +67,21 @@ class Stage:
         self.note("source", str(path))
         return path
 
+    def model(self, name: str) -> str:
+        """A pretrained model: its folder if the corpus root has one of this name, and else its name on the hub."""
+        folders = self.find([name])
+        return str(self.source(folders[0])) if folders else name
+
+    def folder(self, name: str) -> Path:
+        """A folder that a setting names, below the corpus root."""
+        if not (matches := self.find([name])):
+            raise HarkjeError("there is no such folder; check the setting and --corpus-root", name)
+        return self.source(matches[0])
+
+    def curves(self) -> Path:
+        """Where TensorBoard can follow this stage while it runs."""
+        return self._work.folder / "log" / "curves" / self._name
+
     def use_packs(self) -> None:
         """Declare that the output depends on the language packs of the recipe's languages."""
         for language in self.languages:
@@ -77,7 +92,7 @@ class Stage:
         key = hashlib.sha256(json.dumps(self.used, sort_keys=True).encode()).hexdigest()[:16]
         folder = self._work.folder / "cache" / self._name / key
         for outdated in set(folder.parent.glob("*")) - {folder}:
-            shutil.rmtree(outdated)
+            shutil.rmtree(outdated, ignore_errors=True)  # other processes of torchrun do the same
         folder.mkdir(parents=True, exist_ok=True)
         return folder
 

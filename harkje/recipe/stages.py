@@ -7,6 +7,8 @@ STAGES = (
     "train", "neural-lm", "decode", "rescore", "score", "export",
 )  # fmt: skip
 OUTPUTS = (*STAGES[:-1], "model")
+HEAVY = (5, 6, 7)  # the stages that Slurm runs
+TRAINING = (6, 7)  # the stages that several processes can share
 
 
 def stage_making(name: str) -> int:

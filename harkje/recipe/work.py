@@ -1,6 +1,7 @@
 """The work folder: what it remembers, and the present state of everything that a stage can depend on."""
 
 import glob
+import os
 import shutil
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -15,9 +16,11 @@ from harkje.files import read_json, read_text, write_json
 from harkje.recipe.config import Config, parse_config
 from harkje.recipe.digests import Digests
 from harkje.recipe.stages import OUTPUTS
+from harkje.settings import check
 from harkje.share import SHARE, pack_folders
 
 STATE = ".state"
+IN_JOB = "HARKJE_IN_JOB"  # set in a Slurm job, for which the run that sent it holds the lock
 
 
 class Work:
@@ -82,7 +85,7 @@ def open_work(folder: Path, recipe: Path, corpus_root: Path | None, configs: Seq
     ):
         raise HarkjeError(f"this is no work folder, and a stage would replace its '{taken[0]}'; name another", folder)
     (folder / STATE).mkdir(parents=True, exist_ok=True)
-    lock = FileLock(folder / STATE / "lock")
+    lock = FileLock(folder / STATE / ("job-lock" if IN_JOB in os.environ else "lock"))
     try:
         lock.acquire(blocking=False)
     except Timeout:
@@ -92,6 +95,12 @@ def open_work(folder: Path, recipe: Path, corpus_root: Path | None, configs: Seq
     finally:
         shutil.rmtree(folder / STATE / "drafts", ignore_errors=True)
         lock.release()
+
+
+def visit_work(folder: Path, recipe: Path) -> Work:
+    """The work folder as the process that has taken it sees it."""
+    root = read_json(folder / STATE / "run.json")["corpus_root"] or recipe.resolve()
+    return Work(folder.resolve(), recipe.resolve(), Path(root), check(Config, read_json(folder / "settings.json")))
 
 
 def _recall(folder: Path, recipe: Path, corpus_root: Path | None, configs: Sequence[Path]) -> Work:

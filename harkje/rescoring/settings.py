@@ -30,3 +30,6 @@ class NeuralLmSettings(Shape, Schedule):
 class RescoreSettings(Settings):
     model: str = ""  # a Hugging Face causal language model, by name or folder, to use in place of stage 7's
     hypotheses: int = Field(50, ge=1, le=1000)  # how many of each list compete
+    whisper: bool = True  # use the decoder of a Whisper front end too
+    whisper_languages: dict[str, str] = Field(default_factory=dict)  # ours to Whisper's, where a fine-tuned one differs
+    sure: float = Field(0.95, ge=0, le=1)  # Whisper is asked about a passage with a word of lower confidence

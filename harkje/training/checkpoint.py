@@ -38,7 +38,7 @@ class Run:
         groups: defaultdict[str, dict[str, Tensor]] = defaultdict(dict)
         for key, value in read_tensors(path).items():
             group, _, name = key.partition("/")
-            groups[group][name] = value
+            groups[group][name] = value.clone()  # not mapped from a file that is soon replaced
         self.step, self.sums = int(groups["run"]["step"]), groups["sums"]
         self.model.load_state_dict(groups["model"], strict=False)
         for number, optimizer in enumerate(self.optimizers):

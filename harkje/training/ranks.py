@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from datetime import timedelta
 
 import torch
 from torch import Tensor, distributed, nn
@@ -18,13 +19,11 @@ def rank_count() -> int:
 
 @contextmanager
 def joined_ranks() -> Iterator[None]:
-    """Meet the other processes, if torchrun started this one."""
-    if not distributed.is_torchelastic_launched():
-        yield
-        return
+    """Meet the other processes that torchrun started."""
     if torch.cuda.is_available():
         torch.cuda.set_device(int(os.environ["LOCAL_RANK"]))
-    distributed.init_process_group("nccl" if torch.cuda.is_available() else "gloo")
+    backend = "cpu:gloo,cuda:nccl" if torch.cuda.is_available() else "gloo"
+    distributed.init_process_group(backend, timeout=timedelta(days=14))  # the others wait while the first prepares data
     try:
         yield
     finally:

@@ -1,0 +1,94 @@
+"""The texts that compete for one passage, and what decides between them."""
+
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+from scipy.special import logit, softmax
+from torch import Tensor
+
+from harkje.acoustic.network import LogProbs
+from harkje.decoder.confidence import SUREST, Logistic
+from harkje.decoder.nbest import Hypothesis
+from harkje.rescoring.proposals import Proposal, Words, agreements
+from harkje.settings import Settings
+from harkje.transcript import Word
+
+
+@dataclass(frozen=True, eq=False)
+class Sound:
+    log_probs: LogProbs
+    frame_shift: float
+    start: float = 0.0
+    frames: Tensor | None = None  # the encoder's, one for each posterior
+
+    def part(self, first: int, last: int) -> "Sound":
+        frames = None if self.frames is None else self.frames[first:last]
+        return Sound(self.log_probs[first:last], self.frame_shift, self.start + first * self.frame_shift, frames)
+
+
+class Weights(Settings):
+    """What is added to the decoder's score."""
+
+    whisper: float = 0.0
+    neural: float = 0.0  # weight that moves from the n-gram model to the neural one
+    lm: float = 0.0  # more weight for the n-gram model
+    spelling: float = 0.0
+    word: float = 0.0
+    unknown: float = 0.0
+    sound: float = 0.0
+
+
+class Trust(Logistic):
+    """The log-odds that a chosen word is right, as a coefficient for each column of `Contest.evidence`."""
+
+    bias: float = 0.0
+    first_pass: float = 0.7
+    posterior: float = 0.2
+    new: float = -0.3
+    confirmed: float = 1.0
+    denied: float = -0.5
+
+
+def words_of(hypothesis: Hypothesis) -> Words:
+    return tuple(word.text for word in hypothesis.words)
+
+
+@dataclass(eq=False)
+class Contest:
+    sound: Sound
+    language: str
+    first_pass: list[Hypothesis]
+    proposal: Proposal | None = None  # Whisper's best, if it was asked
+    aligned: dict[Words, Hypothesis | None] = field(default_factory=dict)
+    entrants: list[Hypothesis] = field(default_factory=list)
+    features: list[tuple[float, ...]] = field(default_factory=list)  # what each of `Weights` is multiplied by
+
+    def enter(self, each: Hypothesis, whisper: float, neural: float | None) -> None:
+        ngram = each.lm + each.spelling  # the neural model spells unknown words too
+        moved = 0.0 if neural is None else neural - ngram
+        self.entrants.append(each)
+        self.features.append((whisper, moved, each.lm, each.spelling, len(each.words), each.unknown, each.sounds))
+
+    def scores(self, weights: Weights) -> np.ndarray:
+        return np.array(self.features) @ list(vars(weights).values()) + [each.score for each in self.entrants]
+
+    def winner(self, weights: Weights) -> Hypothesis:
+        return self.entrants[int(self.scores(weights).argmax())]
+
+    def words(self, weights: Weights, trust: Trust) -> list[Word]:
+        confidences = trust.confidences(self.evidence(weights)).round(4).tolist()
+        return [replace(w, confidence=c) for w, c in zip(self.winner(weights).words, confidences, strict=True)]
+
+    def evidence(self, weights: Weights) -> np.ndarray:
+        """A row for each word of the winner."""
+        words, first = words_of(self.winner(weights)), self.first_pass[0]
+        earlier, posteriors, confirmed = np.full(len(words), 0.5), np.zeros(len(words)), np.zeros(len(words))
+        new = np.ones(len(words))
+        for place, there in agreements(words, words_of(first)).items():
+            earlier[place], new[place] = first.words[there].confidence, 0
+        for each, chance in zip(self.entrants, softmax(self.scores(weights)), strict=True):
+            posteriors[list(agreements(words, words_of(each)))] += chance
+        if self.proposal:
+            confirmed[list(agreements(words, self.proposal.words))] = 1
+        odds = (logit(np.clip(chances, SUREST, 1 - SUREST)) for chances in (earlier, posteriors))
+        return np.column_stack([np.ones(len(words)), *odds, new, confirmed, bool(self.proposal) * (1 - confirmed)])

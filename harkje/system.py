@@ -1,0 +1,89 @@
+"""The parts that recognise speech, opened from a model folder or made for a Hugging Face CTC model."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+from pathlib import Path
+
+import numpy as np
+
+from harkje.acoustic.model import AcousticModel, TrainedModel
+from harkje.acoustic.pretrained_ctc import PretrainedCtc
+from harkje.acoustic.settings import Precision
+from harkje.decoder.decoder import Decoder
+from harkje.decoder.foreign import foreign_decoder, with_weights
+from harkje.decoder.settings import Method
+from harkje.decoder.terms import Term
+from harkje.errors import HarkjeError
+from harkje.lexicon.writing import Writer
+from harkje.lm.arpa import open_model
+from harkje.model_folder import is_hub_model, verify
+from harkje.readable.restorer import Restorer
+from harkje.rescoring.contest import Sound
+from harkje.rescoring.rescorer import Rescorer
+from harkje.transcript import Word
+
+SENTENCE_PAUSE = 0.6  # seconds without a unit, after which the language model starts a new sentence
+SENTENCE_MARGIN = 0.6  # seconds of such a pause that stay with a sentence
+
+
+@dataclass(frozen=True)
+class System:
+    acoustic: AcousticModel
+    decoder: Decoder
+    rescorer: Rescorer | None
+    writer: Writer
+    restorer: Restorer
+
+    @classmethod
+    def open(
+        cls,
+        model: str | Path,
+        lm: Path | None = None,
+        weights: Path | None = None,
+        terms: Sequence[Term] = (),
+        search: Method | None = None,
+        fast: bool = False,
+        precision: Precision = "auto",
+    ) -> "System":
+        folder, ngrams = Path(model), open_model(lm) if lm else None
+        acoustic: AcousticModel
+        if is_hub_model(model):
+            acoustic, writer, restorer = PretrainedCtc(str(model), precision), Writer(), Restorer()
+            decoder = foreign_decoder(acoustic.units, ngrams, search or "lm")
+        else:
+            verify(folder)
+            writer, restorer = Writer.load(folder / "writing"), Restorer.load(folder / "readable")
+            acoustic, decoder = TrainedModel(folder / "acoustic", precision), Decoder.load(folder / "decoder")
+            decoder = decoder.with_lm(ngrams) if ngrams else decoder
+            decoder = decoder.with_settings(method=search) if search else decoder
+            if acoustic.units != decoder.units:
+                raise HarkjeError("the network and the decoder have other units; run the recipe from stage 3", folder)
+        decoder = with_weights(decoder, weights) if weights else decoder
+        decoder = decoder.with_terms(terms) if terms else decoder
+        rescorer = None
+        if (folder / "rescorer").is_dir() and not fast and decoder.settings.method == "lm":
+            rescorer = Rescorer.load(folder / "rescorer", decoder, precision, own_lm=ngrams is None)
+        return cls(acoustic, decoder, rescorer, writer, restorer.with_terms(term.text for term in terms))
+
+    def decode(self, sounds: Sequence[Sound]) -> list[list[Word]]:
+        """The words of each stretch of a window."""
+        sentences = [(number, sentence) for number, sound in enumerate(sounds) for sentence in self._sentences(sound)]
+        if self.rescorer:
+            found = list(map(self.rescorer.tuning.words, self.rescorer.contests([each for _, each in sentences])))
+        else:
+            found = [self.decoder.decode(each.log_probs, each.frame_shift, each.start) for _, each in sentences]
+        words: list[list[Word]] = [[] for _ in sounds]
+        for (number, _), own in zip(sentences, found, strict=True):
+            words[number] += own
+        return words
+
+    def _sentences(self, sound: Sound) -> Iterator[Sound]:
+        """The stretches between long pauses."""
+        units, margin = self.acoustic.units, round(SENTENCE_MARGIN / sound.frame_shift)
+        spoken = np.flatnonzero(~np.isin(sound.log_probs.argmax(1), list({units.blank, units.boundary} - {None})))
+        if len(spoken):
+            pauses = np.flatnonzero(np.diff(spoken) > SENTENCE_PAUSE / sound.frame_shift)
+            cuts = pairwise([0, *((spoken[pauses] + spoken[pauses + 1]) // 2), len(sound.log_probs)])
+            for (earliest, latest), own in zip(cuts, np.split(spoken, pauses + 1), strict=True):
+                yield sound.part(int(max(earliest, own[0] - margin)), int(min(latest, own[-1] + margin)))
