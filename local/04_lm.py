@@ -20,7 +20,7 @@ from harkje.lm.corpus import Corpus
 from harkje.lm.languages import retagged
 from harkje.lm.ngram import NgramModel
 from harkje.lm.perplexity import perplexity
-from harkje.lm.prune import prune
+from harkje.lm.prune import prune, without_unknown_ngrams
 from harkje.lm.settings import LmSettings
 from harkje.lm.switching import read_translations, switched_sources
 from harkje.recipe.stage import Stage
@@ -42,6 +42,7 @@ def run(stage: Stage) -> None:
         sources |= switched_sources(sources.values(), translations, languages, settings.switching)
 
     model, weights = combine(sources, ready_models(stage, settings, words), words, dev, languages, settings)
+    model = without_unknown_ngrams(model)
     if settings.prune:
         model = prune(model, settings.prune)
     write_arpa(model, stage.output / "lm.arpa")

@@ -8,7 +8,7 @@ import numpy as np
 
 from harkje.errors import HarkjeError
 from harkje.lm.backoff import RESOLUTION, linear, log10, lower_order, normalise, unlisted_mass
-from harkje.lm.ngram import NEVER, START, NgramModel
+from harkje.lm.ngram import NEVER, START, UNKNOWN, NgramModel
 from harkje.lm.traffic import traffic
 from harkje.lm.trie import select
 
@@ -31,6 +31,24 @@ def prune(model: NgramModel, threshold: float = 0.0, size: int | None = None) ->
         kept &= worth > np.partition(worth[1:], -size - 1)[-size - 1]
     pruned = select(model, kept)
     _refit(pruned, *(_inherited(model, shares, kept) for shares in (usage.states, usage.matches)))
+    normalise(pruned)
+    return pruned
+
+
+def without_unknown_ngrams(model: NgramModel) -> NgramModel:
+    """Keep `<unk>` only as a unigram.
+
+    In text, words outside the lexicon come in runs, such as a quotation in another script. A decoder that can spell
+    new words would take `<unk> <unk>` as leave to spell one after another.
+    """
+    context, kept = model.contexts(), model.tables.word != UNKNOWN
+    for order in range(2, model.order + 1):
+        nodes = model.nodes(order)
+        kept[nodes] &= kept[context[nodes]]
+    kept[: model.nodes(1).stop] = True
+    if kept.all():
+        return model
+    pruned = select(model, kept)
     normalise(pruned)
     return pruned
 

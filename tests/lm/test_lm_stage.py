@@ -30,7 +30,7 @@ def stage(harkje, write, tmp_path):
         write("exp/text/transcripts/dev.txt", "b de-fy ried-fy praat-fy\nc het-nl dorp-nl\n")
         write("exp/text/sources/fy.txt", tagged(FRISIAN, "fy"))
         write("exp/text/sources/nl.txt", tagged(DUTCH, "nl"))
-        write("exp/text/sources/mixed.txt", "yn-fy het-nl dorp-nl\n")
+        write("exp/text/sources/mixed.txt", "yn-fy het-nl dorp-nl\nde-nl жук-nl дом-nl komt-nl\n")
         write("exp/text/abbreviations.txt", "")
         write("lexicon/fy_nl_word_pairs.tsv", "fy\tnl\nhûs\thuis\nried\traad\nde\tde\nbûten\tbuiten\n")
         return harkje(*command)
@@ -57,6 +57,11 @@ def test_parallel_models_have_no_ngram_across_languages(stage, tmp_path):
     for setup, crossing in [("mixture", True), ("parallel", False)]:
         stage(setup=setup)
         assert ("yn-fy het-nl" in (tmp_path / "exp/lm/lm.arpa").read_text()) == crossing
+
+
+def test_words_outside_the_lexicon_leave_no_ngrams(stage, tmp_path):
+    stage()
+    assert (tmp_path / "exp/lm/lm.arpa").read_text().count("<unk>") == 1
 
 
 def test_generated_text_makes_a_switch_likelier(stage, made):
