@@ -19,6 +19,7 @@ from harkje.transcript import Transcript, Word
 BLOCK = 300  # seconds that are in memory at a time
 BATCH = 4  # windows of 30 s
 CONVERTED = "model.bin"  # the weights in CTranslate2's format
+TUNED_ON = "language.json"  # Whisper has no Frisian, so a model that is tuned on it borrows another's token
 _PRECISIONS = {"auto": "auto", "int8": "int8", "bf16": "bfloat16", "fp32": "float32"}
 
 
@@ -30,7 +31,7 @@ def is_whisper(model: str) -> bool:
 
 
 class WhisperRecognizer:
-    """`language` labels the words, and Whisper is told it if it knows it. Otherwise it detects one in each block."""
+    """`language` labels the words. If Whisper lacks it, the model's own setting holds, or else Whisper detects one."""
 
     def __init__(
         self,
@@ -51,8 +52,10 @@ class WhisperRecognizer:
         except (RuntimeError, ValueError) as error:
             raise HarkjeError(f"cannot load this model; check its files and the precision ({error})", model) from None
         self._pipeline, self._language = BatchedInferencePipeline(whisper), language
+        tuned = Path(folder) / TUNED_ON
+        known = language if language in whisper.supported_languages else read_json(tuned) if tuned.is_file() else None
         self._options = {
-            "language": language if language in whisper.supported_languages else None,
+            "language": known,
             "hotwords": ", ".join(terms) or None,
             "beam_size": 1 if greedy else 5,
         }
@@ -112,6 +115,7 @@ def _convert(model: str, folder: Path) -> None:
     import torch
     from ctranslate2.converters import TransformersConverter
     from transformers import AutoTokenizer, WhisperForConditionalGeneration
+    from transformers.models.whisper.tokenization_whisper import TO_LANGUAGE_CODE
 
     from harkje.acoustic.pretrained import from_pretrained, load_network
 
@@ -124,3 +128,6 @@ def _convert(model: str, folder: Path) -> None:
     converter.convert(str(folder), quantization="float16", force=True)
     tokenizer.backend_tokenizer.save(str(folder / "tokenizer.json"))
     write_json(folder / "preprocessor_config.json", {"feature_size": network.config.num_mel_bins})
+    tuned = str(getattr(network.generation_config, "language", "")).strip("<|>").lower()
+    code = TO_LANGUAGE_CODE.get(tuned, tuned)
+    write_json(folder / TUNED_ON, code if code in TO_LANGUAGE_CODE.values() else None)

@@ -1,6 +1,7 @@
 """`harkje score`: count and explain the errors of a recogniser."""
 
 import argparse
+import gc
 import json
 from pathlib import Path
 
@@ -26,26 +27,42 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def _run(arguments: argparse.Namespace) -> None:
-    from harkje.scoring.columns import group_by
+    gc.disable()  # millions of tuples and no cycles: looking for some would take a tenth of the time
+    try:
+        _score(arguments)
+    finally:
+        gc.enable()
+
+
+def _score(arguments: argparse.Namespace) -> None:
     from harkje.scoring.figures import figures_of
-    from harkje.scoring.markdown import as_markdown
-    from harkje.scoring.report import detail_tables, score_table
     from harkje.scoring.score import score
 
     if arguments.html and arguments.html.suffix.lower() not in (".html", ".htm"):
         raise HarkjeError("the report is a web page; end its name with .html", arguments.html)
     inputs = Inputs(arguments, *filter(None, [arguments.against]))
-    references, (hypotheses, *others) = inputs.references, inputs.hypotheses
-    columns = group_by(arguments.by, references, inputs.languages)
-    if arguments.details or arguments.terms or arguments.against or arguments.html:
-        from harkje.scoring.analysis import analyse
+    columns = {}
+    if arguments.by:
+        from harkje.scoring.columns import group_by
 
-        analysis = analyse(references.texts, hypotheses, inputs.languages, columns, inputs.terms, *others)
-        figures = analysis.figures
-        tables = [score_table(figures), *detail_tables(figures)]
+        columns = group_by(arguments.by, inputs.references, inputs.languages)
+    if arguments.details or arguments.terms or arguments.against or arguments.html:
+        figures = _analyse(arguments, inputs, columns)
     else:
-        figures = figures_of(score(references.texts, hypotheses, inputs.languages, columns))
-        tables = [score_table(figures)]
+        figures = figures_of(score(inputs.references.texts, inputs.hypotheses[0], inputs.languages, columns))
+    if arguments.json:
+        print(json.dumps(figures, ensure_ascii=False, indent=1))
+    else:
+        from harkje.scoring.report import as_text
+
+        print(as_text(figures), end="")
+
+
+def _analyse(arguments: argparse.Namespace, inputs: Inputs, columns: dict[str, dict[str, str]]) -> dict:
+    from harkje.scoring.analysis import analyse
+
+    references, (hypotheses, *others) = inputs.references, inputs.hypotheses
+    analysis = analyse(references.texts, hypotheses, inputs.languages, columns, inputs.terms, *others)
     if arguments.html:
         from harkje.scoring.page.clips import located
         from harkje.scoring.page.render import write_page
@@ -53,4 +70,4 @@ def _run(arguments: argparse.Namespace) -> None:
         title = " against ".join(path.name for path in (arguments.hypothesis, arguments.reference) if path)
         places = located(references, arguments.audio) if arguments.audio else references.places
         write_page(arguments.html, title, analysis, places, arguments.audio_minutes)
-    print(json.dumps(figures, ensure_ascii=False, indent=1) if arguments.json else as_markdown(tables).rstrip())
+    return analysis.figures

@@ -40,13 +40,12 @@ class Inputs:
         from harkje.scoring.pairing import pair
         from harkje.scoring.presets import rewriter
         from harkje.scoring.score import evident_tags
-        from harkje.scoring.spreadsheets import SIDE_NAMES
         from harkje.share import pack_languages
 
         self.references = references = read_transcripts(arguments.reference, "reference", arguments.plain)
         if not references.texts:
             raise HarkjeError("there are no references; write an id and its words on each line", references.path)
-        if not arguments.hypothesis and references.columns.keys().isdisjoint(SIDE_NAMES["hypothesis"]):
+        if not arguments.hypothesis and not references.has_both_sides:
             raise HarkjeError("name the hypotheses too, or use a table with the columns reference and hypothesis")
         paths = arguments.hypothesis or arguments.reference, *others
         systems = [read_transcripts(path, "hypothesis", arguments.plain) for path in paths]
@@ -74,8 +73,7 @@ class Inputs:
 
 def read_transcripts(path: Path, side: str, plain: bool = False) -> Transcripts:
     """`side` is `reference` or `hypothesis`, and picks the column of a table that has both."""
-    from harkje.scoring import spreadsheets
-    from harkje.scoring.transcripts import Transcripts
+    from harkje.scoring.transcripts import TABLE_SUFFIXES, Transcripts
     from harkje.tables import read_keyed
 
     suffix = path.suffix.lower()
@@ -84,8 +82,10 @@ def read_transcripts(path: Path, side: str, plain: bool = False) -> Transcripts:
         files = sorted({file.stem: file for file in found if not file.name.startswith(".")}.values())
         if not files:
             raise HarkjeError(f"this folder has no {', '.join(_OF_ONE_RECORDING)} file; name a file", path)
-    elif suffix in spreadsheets.SUFFIXES:
-        return spreadsheets.read_texts(path, side)
+    elif suffix in TABLE_SUFFIXES:
+        from harkje.scoring.spreadsheets import read_texts
+
+        return read_texts(path, side)
     elif suffix in (".docx", ".pdf"):
         raise HarkjeError("a document cannot be scored; save it as text, and give --plain", path)
     elif plain or suffix in _OF_ONE_RECORDING[:-1]:

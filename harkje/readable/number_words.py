@@ -34,7 +34,7 @@ class NumberWords:
 
     def read(self, words: Sequence[str], start: int) -> Number | None:
         """The longest number that starts at this word."""
-        found, parts = None, []
+        found, parts = None, list[int]()
         for place in range(start, min(len(words), start + MAX_WORDS)):
             if words[place] in self._rules.links and parts and parts[-1] in SCALES:
                 continue

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import replace
 
+from harkje.readable.forms import MAX_PAUSE
 from harkje.text.normalise import normalise
 from harkje.transcript import Word
 
@@ -12,7 +13,7 @@ def with_spoken_forms(written: Iterable[Word]) -> list[Word]:
     groups: list[tuple[Word, list[str]]] = []
     for word in written:
         said = normalise(word.text, word.language)
-        if groups and groups[-1][0].speaker == word.speaker:
+        if groups and word.start - groups[-1][0].end <= MAX_PAUSE:
             last, said_last = groups[-1]
             text = f"{last.text} {word.text}"
             together = normalise(text, last.language)

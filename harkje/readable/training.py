@@ -1,8 +1,9 @@
 """Learning capitals and punctuation from written sentences."""
 
+import math
 import tempfile
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -18,18 +19,20 @@ from harkje.text.normalise import normalise
 from harkje.training.loop import train
 from harkje.training.settings import Schedule
 
-SCHEDULE = Schedule(epochs=3, learning_rate=0.012)
+SCHEDULE = Schedule.model_validate({"epochs": 3, "learning_rate": 0.012})
 WINDOW = 48  # words in a row
 ROWS = (4, 32)  # in a batch: few for a small text, so that it gets enough steps
 BATCHES = (100, 1000)  # in an epoch: what those steps aim for, and the most, however large the text
 MIN_WORDS = 5000  # less text teaches only how names are written
+MAX_WORDS = 3_000_000
+RUN = 200  # sentences
 DEV_ROWS = 64
 _CODE = regex.compile(r"\p{Lu}{1,4}-?\d{1,3}")  # D66, CO2, A7
 
 
-def train_restorer(sentences: Iterable[str], languages: Sequence[str]) -> Restorer:
+def train_restorer(sentences: Sequence[str], languages: Sequence[str]) -> Restorer:
     """Learn from sentences as they are written, in the order of their documents. Any amount will do, even none."""
-    tokens = [token for sentence in examples(sentences) for token in sentence]
+    tokens = [token for sentence in examples(_sample(sentences)) for token in sentence]
     # The first word of a sentence has its capital anyway.
     telling = [False, *(token.mark < Mark.STOP for token in tokens)][: len(tokens)]
     with torch.random.fork_rng([]), tempfile.TemporaryDirectory() as folder:
@@ -40,15 +43,25 @@ def train_restorer(sentences: Iterable[str], languages: Sequence[str]) -> Restor
     return Restorer(model.eval())
 
 
+def _sample(sentences: Sequence[str]) -> Iterator[str]:
+    """Runs of sentences, evenly spread, with about `MAX_WORDS` at most."""
+    share = MAX_WORDS / max(sum(sentence.count(" ") + 1 for sentence in sentences), MAX_WORDS)
+    for run, start in enumerate(range(0, len(sentences), RUN)):
+        if math.ceil(share * (run + 1)) > math.ceil(share * run):
+            yield from sentences[start : start + RUN]
+
+
 def _vocabulary(tokens: Sequence[Token], telling: Sequence[bool], languages: Sequence[str]) -> Vocabulary:
     counts = Counter((token.key, token.form) for token, tells in zip(tokens, telling, strict=True) if tells)
-    cases: dict[str, list[int]] = {}
+    cases: dict[str, tuple[int, int]] = {}
     names: dict[str, str] = {}
     phrases: dict[str, str] = {}
     for (key, form), count in counts.most_common():
-        is_lower = form == form.lower()
-        cases.setdefault(key, [0, 0])[is_lower] += count
-        if not is_lower:
+        upper, lower = cases.get(key, (0, 0))
+        if form == form.lower():
+            cases[key] = upper, lower + count
+        else:
+            cases[key] = upper + count, lower
             names.setdefault(key, form)
         if count > 1 and _CODE.fullmatch(form):
             for language in languages:

@@ -32,10 +32,10 @@ def align(
 ) -> dict[str, list[Pair]]:
     """The alignments whose errors `score` counts."""
     read, codes = cache(lambda token: _tokens(token, languages)), Codes()
+    refuse_endless(references, hypotheses)
     alignments = {}
     for key, reference in references.items():
         texts = reference, hypotheses.get(key, "")
-        refuse_endless(key, *texts)
         said, heard = ([word for token in text.split() for word in read(token)] for text in texts)
         blocks = edits(codes.of(one.word for one in said), codes.of(one.word for one in heard)).as_opcodes()
         alignments[key] = [

@@ -8,6 +8,7 @@ from itertools import pairwise
 from harkje.errors import HarkjeError
 from harkje.scoring.errors import scoring_words
 from harkje.scoring.transcripts import Transcripts
+from harkje.tables import column_name
 
 RATE = "rate"
 RATE_BOUNDS = "110,150"  # words a minute: Gregori's slow, average and fast speech
@@ -30,10 +31,6 @@ def group_by(names: Iterable[str], references: Transcripts, languages: Collectio
             known = ", ".join(sorted(references.columns)) or "none"
             raise HarkjeError(f"there is no column '{name}' (columns: {known}); add a manifest that has it")
     return groups
-
-
-def column_name(cell: str) -> str:
-    return "_".join(cell.lower().replace("-", " ").split())
 
 
 def number(text: str) -> float:

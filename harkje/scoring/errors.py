@@ -2,8 +2,10 @@
 
 import sys
 import unicodedata
-from collections.abc import Callable, Container, Hashable, Iterable, Sequence
-from dataclasses import dataclass
+from collections import defaultdict
+from collections.abc import Callable, Container, Hashable, Iterable, Iterator, Sequence
+from operator import add
+from typing import Any, NamedTuple
 
 from rapidfuzz.distance import Editops, Levenshtein
 
@@ -14,8 +16,7 @@ from harkje.text.folding import fold
 LONG = 1000  # units
 
 
-@dataclass(frozen=True, slots=True)
-class Errors:
+class Errors(NamedTuple):
     """Counts over `words` reference words, or characters. They add up: `sum(parts, Errors())`."""
 
     words: int = 0
@@ -23,13 +24,8 @@ class Errors:
     deletions: int = 0
     insertions: int = 0
 
-    def __add__(self, other: "Errors") -> "Errors":
-        return Errors(
-            self.words + other.words,
-            self.substitutions + other.substitutions,
-            self.deletions + other.deletions,
-            self.insertions + other.insertions,
-        )
+    def __add__(self, other: "Errors") -> "Errors":  # type: ignore[override]
+        return Errors(*map(add, self, other))
 
     @property
     def errors(self) -> int:
@@ -41,9 +37,6 @@ class Errors:
         return 100 * self.errors / max(self.words, 1)
 
 
-Counts = tuple[int, int, int, int]  # the fields of Errors, where there are too many to make objects of
-
-
 def scoring_words(text: str, languages: Container[str]) -> list[str]:
     """The words that are compared: no tags, lower case, NFC, and only letters, digits and apostrophes."""
     return [word for token in text.split() for word in token_words(token, languages)[0]]
@@ -51,6 +44,8 @@ def scoring_words(text: str, languages: Container[str]) -> list[str]:
 
 def token_words(token: str, languages: Container[str]) -> tuple[list[str], str]:
     """The words of one token (`Súdwest-Fryslân-fy` has two), and their language."""
+    if token.isascii() and token.isalpha():  # a short cut for most tokens
+        return [token.lower()], ""
     word, language = split_tag(fold(token), languages)
     if word.isalnum():
         return [word], language
@@ -58,25 +53,30 @@ def token_words(token: str, languages: Container[str]) -> tuple[list[str], str]:
     return "".join(kept).split(), language
 
 
-class Codes(dict[str, str]):
-    """Writes each unit of a token as one character, since strings are what Python joins and rapidfuzz aligns fastest.
+class Codes(defaultdict[Hashable, str]):
+    """One character for each distinct word, since strings are what Python joins and rapidfuzz aligns fastest."""
 
-    `units` is called once for each distinct token.
-    """
+    def __init__(self) -> None:
+        super().__init__(_characters().__next__)
 
-    def __init__(self, units: Callable[[str], Iterable[Hashable]] = lambda token: (token,)) -> None:
-        self._units = units
-        self._numbers: dict[Hashable, int] = {}
+    def of(self, units: Iterable[Hashable]) -> str:
+        return "".join(map(self.__getitem__, units))
 
-    def __missing__(self, token: str) -> str:
-        numbers = self._numbers
-        if len(numbers) > sys.maxunicode - len(token):
-            raise HarkjeError("there are over a million different words; score the files in parts")
-        code = self[token] = "".join([chr(numbers.setdefault(unit, len(numbers))) for unit in self._units(token)])
+
+class TokenCodes(Codes):
+    """For each token, the codes of the `units` that it is made of. So a distinct token is normalised only once."""
+
+    def __init__(self, units: Callable[[str], Iterable[Hashable]]) -> None:
+        self._units, self._code = units, Codes().__getitem__
+
+    def __missing__(self, token: Any) -> str:
+        code = self[token] = "".join(map(self._code, self._units(token)))
         return code
 
-    def of(self, tokens: Iterable[str]) -> str:
-        return "".join(map(self.__getitem__, tokens))
+
+def _characters() -> Iterator[str]:
+    yield from map(chr, range(sys.maxunicode))
+    raise HarkjeError("there are over a million different words; score the files in parts")
 
 
 def edits(reference: str, hypothesis: str) -> Editops:
@@ -85,13 +85,13 @@ def edits(reference: str, hypothesis: str) -> Editops:
     return Levenshtein.editops(reference, hypothesis, score_hint=64 if len(reference) > LONG else None)
 
 
-def count_edits(reference: str, hypothesis: str) -> Counts:
+def count_edits(reference: str, hypothesis: str) -> Errors:
     if reference == hypothesis:
-        return len(reference), 0, 0, 0
+        return Errors(len(reference))
     kinds = [edit[0] for edit in edits(reference, hypothesis).as_list()]
-    return len(reference), kinds.count("replace"), kinds.count("delete"), kinds.count("insert")
+    return Errors(len(reference), kinds.count("replace"), kinds.count("delete"), kinds.count("insert"))
 
 
 def count_errors(reference: Sequence[str], hypothesis: Sequence[str]) -> Errors:
     codes = Codes()
-    return Errors(*count_edits(codes.of(reference), codes.of(hypothesis)))
+    return count_edits(codes.of(reference), codes.of(hypothesis))

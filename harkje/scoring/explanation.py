@@ -110,7 +110,7 @@ def _starts(end: int, their_end: int) -> list[tuple[int, int]]:
 
 def _shares(steps: list[Step], errors: Errors) -> Iterator[tuple[str, Errors]]:
     """Divide a run's errors. Superficial steps get no more than would go if they were forgiven."""
-    left = [errors.substitutions, errors.deletions, errors.insertions]
+    left = list(errors[1:])
     forgiven = errors.errors - sum(step.kind in (SUFFIX, OTHER) for step in steps)
     for step in sorted(steps, key=lambda step: step.kind == SUFFIX):
         if step.kind not in (RIGHT, OTHER):

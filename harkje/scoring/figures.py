@@ -2,7 +2,6 @@
 
 import logging
 from collections.abc import Mapping
-from dataclasses import asdict
 from typing import Any
 
 from harkje.scoring.errors import Errors
@@ -24,7 +23,7 @@ def figures_of(scores: Scores) -> Figures:
 
 
 def counted(counts: Errors) -> Figures:
-    return {"wer": rounded(counts.wer), "errors": counts.errors, **asdict(counts)}
+    return {"wer": rounded(counts.wer), "errors": counts.errors, **counts._asdict()}
 
 
 def rounded(figure: float | None) -> float | None:

@@ -7,15 +7,14 @@ from pathlib import Path
 from harkje.errors import HarkjeError
 from harkje.files import read_lines
 from harkje.scoring import spreadsheets
-from harkje.scoring.columns import column_name
-from harkje.scoring.transcripts import Place, Transcripts
-from harkje.tables import read_keyed
+from harkje.scoring.transcripts import TABLE_SUFFIXES, Place, Transcripts
+from harkje.tables import column_name, read_keyed
 
 
 def add_manifest(path: Path, references: Transcripts) -> int:
     """Read lhotse cuts (.jsonl), a table, or a Kaldi file such as utt2spk. Return how many utterances it is about."""
     suffix = path.suffix.lower()
-    add = _add_cuts if suffix == ".jsonl" else _add_table if suffix in spreadsheets.SUFFIXES else _add_keyed
+    add = _add_cuts if suffix == ".jsonl" else _add_table if suffix in TABLE_SUFFIXES else _add_keyed
     return add(path, references)
 
 

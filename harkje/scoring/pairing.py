@@ -5,10 +5,9 @@ from collections.abc import Callable, Collection, Sequence
 from itertools import accumulate, pairwise
 
 from harkje.errors import HarkjeError
-from harkje.scoring.errors import Codes, edits, token_words
+from harkje.scoring.errors import TokenCodes, edits, token_words
 from harkje.scoring.score import refuse_endless
-from harkje.scoring.transcripts import Transcripts, tagged_text
-from harkje.transcript import Word
+from harkje.scoring.transcripts import Transcripts
 
 
 def pair(
@@ -36,26 +35,17 @@ def pair(
             paired[name] = text
         elif references.has_exact_times and name in hypotheses.words:
             ends = [references.places[key].end for key in ids]
-            paired |= dict(zip(ids, map(rewrite, _by_time(ends, hypotheses.words[name])), strict=True))
+            paired |= dict(zip(ids, map(rewrite, hypotheses.cut_at(name, ends)), strict=True))
         else:
             said = [references.texts.get(key, "") for key in ids]
-            refuse_endless(name, " ".join(said), text)
+            refuse_endless({name: " ".join(said)}, {name: text})
             paired |= dict(zip(ids, _by_words(said, rewrite(text), languages), strict=True))
     return {key: text for key, text in paired.items() if key in references.texts or key not in references.places}
 
 
-def _by_time(ends: Sequence[float], words: Sequence[Word]) -> list[str]:
-    """As in sclite, a word goes to the first segment that ends after the word's middle, or else to the last."""
-    latest = list(accumulate(ends[:-1], max))
-    segments: list[list[Word]] = [[] for _ in ends]
-    for word in words:
-        segments[bisect_right(latest, (word.start + word.end) / 2)].append(word)
-    return [tagged_text(segment) for segment in segments]
-
-
 def _by_words(references: Sequence[str], hypothesis: str, languages: Collection[str]) -> list[str]:
     """Cut a whole recording's words where the references end, so that late subtitles make no errors of it."""
-    codes, tokens = Codes(lambda token: token_words(token, languages)[0]), hypothesis.split()
+    codes, tokens = TokenCodes(lambda token: token_words(token, languages)[0]), hypothesis.split()
     said = [codes.of(text.split()) for text in references]
     heard_before = []  # for each spoken word, how many recognised words go before it
     for block in edits("".join(said), heard := codes.of(tokens)).as_opcodes():

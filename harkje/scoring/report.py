@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from harkje.scoring.figures import Figures
-from harkje.scoring.markdown import Cell, Table
+from harkje.scoring.markdown import Cell, Table, as_markdown
 
 _EDITS = ("substitutions", "deletions", "insertions")
 _MEASURES = {
@@ -20,6 +20,10 @@ _CLASSES = {
     "other": "Other",
 }
 _DETECTION = ("Said", "Recognised", "Right", "Precision", "Recall", "F1")
+
+
+def as_text(figures: Figures) -> str:
+    return as_markdown([score_table(figures), *(detail_tables(figures) if "classes" in figures else ())])
 
 
 def score_table(figures: Figures) -> Table:

@@ -3,11 +3,12 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from dataclasses import dataclass
-from functools import cache, partial
+from functools import cache
+from itertools import chain
+from typing import NamedTuple
 
 from harkje.errors import HarkjeError
-from harkje.scoring.errors import Codes, Counts, Errors, count_edits, token_words
+from harkje.scoring.errors import Codes, Errors, TokenCodes, count_edits, token_words
 from harkje.scoring.interval import wer_interval
 from harkje.tags import split_tag
 
@@ -19,8 +20,7 @@ MOST = 0.8
 _SUFFIX = re.compile(r".-([a-z]{2,3})$")
 
 
-@dataclass(frozen=True)
-class Score:
+class Score(NamedTuple):
     ids: list[str]
     counts: Errors
     interval: tuple[float, float] | None
@@ -28,8 +28,7 @@ class Score:
     others: dict[str, Errors]  # `tagged`, `characters` and `tagged_characters`, as far as they were counted
 
 
-@dataclass(frozen=True)
-class Scores:
+class Scores(NamedTuple):
     overall: Score
     by: dict[str, dict[str, Score]]  # for each column, the score of each value
     missing: list[str]  # ids with no hypothesis; their words count as deleted
@@ -46,20 +45,19 @@ def score(
     """Score texts by id. `languages` are the tags; if the references have them, they make the column `language`."""
     ids = list(references)
     pairs = [(references[key], hypotheses.get(key, "")) for key in ids]
-    for key, pair in zip(ids, pairs, strict=True):
-        refuse_endless(key, *pair)
-    read = cache(partial(token_words, languages=languages))
-    measures = {"words": _count(pairs, Codes(lambda token: read(token)[0]))}
+    refuse_endless(references, hypotheses)
+    measures = {"words": _count(pairs, TokenCodes(lambda token: token_words(token, languages)[0]))}
+    read = cache(lambda token: token_words(token, languages))
     if characters:
-        measures["characters"] = _count(pairs, Codes(lambda token: _letters(read(token)[0])), skip=1)
+        measures["characters"] = _count(pairs, TokenCodes(lambda token: _letters(read(token)[0])), skip=1)
     if is_tagged(references.values(), languages):
         language_of = cache(lambda token: read(token)[1] if read(token)[0] else "")
         spoken = {key: _name(set(map(language_of, text.split())) - {""}) for key, text in references.items()}
         columns = {"language": spoken, **(columns or {})}
         if is_tagged(hypotheses.values(), languages):
-            measures["tagged"] = _count(pairs, Codes(lambda token: _with_language(*read(token))))
+            measures["tagged"] = _count(pairs, TokenCodes(lambda token: _with_language(*read(token))))
             if characters:
-                codes = Codes(lambda token: _with_language(_letters(read(token)[0]), read(token)[1]))
+                codes = TokenCodes(lambda token: _with_language(_letters(read(token)[0]), read(token)[1]))
                 measures["tagged_characters"] = _count(pairs, codes, skip=1)
     return Scores(
         overall=_pool(ids, measures),
@@ -69,8 +67,8 @@ def score(
     )
 
 
-def refuse_endless(key: str, *texts: str) -> None:
-    for text in texts:
+def refuse_endless(*sides: Mapping[str, str]) -> None:
+    for key, text in chain.from_iterable(side.items() for side in sides):
         if len(text) > MAX_WORDS and (len(text) > 20 * MAX_WORDS or len(text.split()) > MAX_WORDS):
             raise HarkjeError(f"'{key}' has over {MAX_WORDS:,} words; divide it over several utterances")
 
@@ -93,7 +91,7 @@ def _tokens_if_hyphenated(texts: Iterable[str]) -> set[str]:
     return set(text.split()) if 4 * text.count("-") > text.count(" ") else set()
 
 
-def _count(pairs: Sequence[tuple[str, str]], codes: Codes, skip: int = 0) -> list[Counts]:
+def _count(pairs: Sequence[tuple[str, str]], codes: Codes, skip: int = 0) -> list[Errors]:
     counts = []
     for reference, hypothesis in pairs:
         said = codes.of(reference.split())[skip:]
@@ -114,16 +112,16 @@ def _name(languages: set[str]) -> str:
     return MIXED if len(languages) > 1 else min(languages, default=UNKNOWN)
 
 
-def _pool(ids: list[str], measures: Mapping[str, list[Counts]]) -> Score:
+def _pool(ids: list[str], measures: Mapping[str, list[Errors]]) -> Score:
     totals = {name: Errors(*map(sum, zip(*counts, strict=True))) for name, counts in measures.items()}
-    words = [counts[0] for counts in measures["words"]]
+    words = [counts.words for counts in measures["words"]]
     errors = [replaced + deleted + inserted for _, replaced, deleted, inserted in measures["words"]]
     rates = [wrong / said for wrong, said in zip(errors, words, strict=True) if said]
     mean = 100 * sum(rates) / len(rates) if rates else None
     return Score(ids, totals.pop("words"), wer_interval(errors, words), mean, totals)
 
 
-def _pool_by(values: Mapping[str, str], ids: list[str], measures: Mapping[str, list[Counts]]) -> dict[str, Score]:
+def _pool_by(values: Mapping[str, str], ids: list[str], measures: Mapping[str, list[Errors]]) -> dict[str, Score]:
     members = defaultdict(list)
     for row, key in enumerate(ids):
         members[values.get(key) or UNKNOWN].append(row)

@@ -6,11 +6,10 @@ from itertools import islice
 from pathlib import Path, PureWindowsPath
 
 from harkje.errors import HarkjeError
-from harkje.scoring.columns import column_name, number
+from harkje.scoring.columns import number
 from harkje.scoring.transcripts import Place, Transcripts
-from harkje.tables import HEAD_ROWS, read_rows, read_table
+from harkje.tables import HEAD_ROWS, column_name, read_rows, read_table
 
-SUFFIXES = (".tsv", ".csv", ".xlsx")
 AUDIO_NAMES = ("path", "audio", "file", "filename")
 ID_NAMES = ("id", "utterance", "utterance_id", "utt", "utt_id", "index", "key", *AUDIO_NAMES)
 TEXT_NAMES = ("text", "sentence", "transcript", "transcription", "words")
@@ -24,7 +23,8 @@ def read_texts(path: Path, side: str) -> Transcripts:
     lines: dict[str, int] = {}
     for line, row in named_rows(path, wanted) or _bare_rows(path, wanted):
         key = row_id(row, path, line)
-        if not key and not all(row.keys() & names for names in SIDE_NAMES.values()):
+        transcripts.has_both_sides = all(row.keys() & names for names in SIDE_NAMES.values())
+        if not key and not transcripts.has_both_sides:
             raise HarkjeError("found no column named id or path, so the rows cannot be paired; add one", path)
         key = key or f"line-{line}"
         if lines.setdefault(key, line) != line:

@@ -1,14 +1,19 @@
 """References or hypotheses as they come from a file, whatever its format."""
 
+from __future__ import annotations
+
 import math
+from bisect import bisect_right
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import accumulate
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
-from harkje.transcript import Word
+if TYPE_CHECKING:
+    from harkje.transcript import Word
 
+TABLE_SUFFIXES = (".tsv", ".csv", ".xlsx")
 PAUSE = 0.5  # seconds; timed words are cut into utterances here
 LONGEST = 40  # words, or here
 
@@ -23,16 +28,17 @@ class Place(NamedTuple):
     channel: int | None = None
 
 
-@dataclass
 class Transcripts:
-    path: Path
-    texts: dict[str, str] = field(default_factory=dict)  # by id
-    places: dict[str, Place] = field(default_factory=dict)  # a place with no text is one that is not to be scored
-    columns: defaultdict[str, dict[str, str]] = field(default_factory=lambda: defaultdict(dict))
-    languages: set[str] = field(default_factory=set)  # the tags that the reader wrote
-    words: dict[str, Sequence[Word]] = field(default_factory=dict)  # by recording, if every word has its time
-    has_own_ids: bool = True  # or else they were made up, and only the recordings can be paired
-    has_exact_times: bool = False  # as an STM file or a manifest has, and subtitles have not
+    def __init__(self, path: Path, texts: Mapping[str, str] | None = None, has_own_ids: bool = True) -> None:
+        self.path = path
+        self.texts = dict(texts or {})  # by id
+        self.places: dict[str, Place] = {}  # a place with no text is one that is not to be scored
+        self.columns: defaultdict[str, dict[str, str]] = defaultdict(dict)
+        self.languages: set[str] = set()  # the tags that the reader wrote
+        self.words: dict[str, Sequence[Word]] = {}  # by recording, if every word has its time
+        self.has_own_ids = has_own_ids  # or else they were made up, and only the recordings can be paired
+        self.has_both_sides = False  # as a table may have
+        self.has_exact_times = False  # as an STM file or a manifest has, and subtitles have not
 
     def add(self, text: str, place: Place, speaker: str = "") -> str:
         """Add the next utterance of a recording, and return the id that it was given."""
@@ -53,9 +59,17 @@ class Transcripts:
                 runs.append([])
             runs[-1].append(word)
         for run in runs:
-            self.add(tagged_text(run), Place(recording, run[0].start, run[-1].end), run[0].speaker)
+            self.add(_tagged_text(run), Place(recording, run[0].start, run[-1].end), run[0].speaker)
         if not runs:
             self.add("", Place(recording))
+
+    def cut_at(self, recording: str, ends: Sequence[float]) -> list[str]:
+        """As in sclite, a word goes to the first segment that ends after the word's middle, or else to the last."""
+        latest = list(accumulate(ends[:-1], max))
+        segments: list[list[Word]] = [[] for _ in ends]
+        for word in self.words[recording]:
+            segments[bisect_right(latest, (word.start + word.end) / 2)].append(word)
+        return [_tagged_text(segment) for segment in segments]
 
     def by_recording(self) -> dict[str, list[str]]:
         """The ids in each recording, in order of time."""
@@ -65,7 +79,7 @@ class Transcripts:
         return dict(ids)
 
 
-def tagged_text(words: Iterable[Word]) -> str:
+def _tagged_text(words: Iterable[Word]) -> str:
     return " ".join(with_tag(word.text, word.language) for word in words)
 
 

@@ -12,7 +12,7 @@ from harkje.speakers.mel import BANDS, MelPower
 from harkje.training.weights import load_weights, write_tensors
 
 DESCRIPTION = "embedder.json"
-_WEIGHTS = "embedder.safetensors"
+WEIGHTS = "embedder.safetensors"
 _LAYERS = ((5, 2, 1), (3, 1, 2), (3, 2, 3), (3, 1, 2), (1, 1, 1))  # kernel, stride, dilation
 
 
@@ -39,12 +39,12 @@ class VoiceCnn(nn.Module):
 
 
 def save_cnn(folder: Path, network: VoiceCnn, spread: float) -> None:
-    write_tensors(folder / _WEIGHTS, network.state_dict())
+    write_tensors(folder / WEIGHTS, network.state_dict())
     description = Description(width=network.width, dimension=network.dimension, spread=spread)
     write_json(folder / DESCRIPTION, description.model_dump())
 
 
 def load_cnn(folder: Path) -> tuple[VoiceCnn, float]:
     description = check(Description, read_json(folder / DESCRIPTION), folder / DESCRIPTION)
-    load_weights(network := VoiceCnn(description.width, description.dimension), folder / _WEIGHTS)
+    load_weights(network := VoiceCnn(description.width, description.dimension), folder / WEIGHTS)
     return network, description.spread

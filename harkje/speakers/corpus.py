@@ -18,8 +18,14 @@ LABELS, EMBEDDINGS = "utt2spk", "embeddings.npy"
 
 
 def speaker_name(utterance: Utterance) -> str:
-    """Two corpora may give one name to different people. An unknown speaker is named after the utterance."""
-    return "_".join(f"{utterance.corpus}/{utterance.speaker}".split()) if utterance.speaker else utterance.id
+    """Two corpora may give one name to different people."""
+    return "_".join(f"{utterance.corpus}/{utterance.speaker}".split())
+
+
+def given_speakers(utterances: Sequence[Utterance]) -> dict[str, str]:
+    """Where the corpus names nobody, a recording counts as one speaker, who is named after its first utterance."""
+    firsts: dict[Path, str] = {}
+    return {one.id: speaker_name(one) if one.speaker else firsts.setdefault(one.audio, one.id) for one in utterances}
 
 
 def voices_of(utterances: Sequence[Utterance], embedder: Embedder) -> list[Vectors]:

@@ -9,7 +9,7 @@ from torch import nn
 
 from harkje.audio.activity import speech_in
 from harkje.audio.media import SAMPLE_RATE, Samples
-from harkje.speakers.cnn import DESCRIPTION, load_cnn
+from harkje.speakers.cnn import DESCRIPTION, WEIGHTS, VoiceCnn, load_cnn, save_cnn
 from harkje.speakers.resemblyzer import pretrained_lstm
 from harkje.speakers.settings import DEFAULT_EMBEDDER
 from harkje.speakers.xvector import XVector
@@ -46,6 +46,13 @@ class Embedder:
         speech = np.concatenate(stretches or [samples])
         return unit(self([speech[first : first + CLIP] for first in clip_starts(len(speech), CLIP // 2)]).mean(0))
 
+    def save(self, folder: Path) -> None:
+        """For `load_embedder`. The default one is always at hand, and writes nothing."""
+        if isinstance(self._network, VoiceCnn):
+            save_cnn(folder, self._network, self.spread)
+        elif isinstance(self._network, XVector):
+            self._network.save(folder)
+
 
 def load_embedder(name: str = DEFAULT_EMBEDDER) -> Embedder:
     """The default one or its wheel, a folder that stage 2 trained, or a Hugging Face model's name or folder."""
@@ -55,7 +62,7 @@ def load_embedder(name: str = DEFAULT_EMBEDDER) -> Embedder:
         if has_bf16(best_device()):
             network.lstm.bfloat16()
         return Embedder(network, LSTM_SPREAD)
-    if (path / DESCRIPTION).is_file():
+    if (path / DESCRIPTION).exists() or (path / WEIGHTS).exists():
         return Embedder(*load_cnn(path))
     return Embedder(XVector(name), XVECTOR_SPREAD)
 

@@ -11,7 +11,7 @@ from harkje.audio.media import SAMPLE_RATE, Samples, read
 from harkje.audio.perturb import at_speed, in_a_room
 from harkje.corpora.utterance import Utterance
 from harkje.errors import HarkjeError
-from harkje.speakers.cnn import VoiceCnn, save_cnn
+from harkje.speakers.cnn import VoiceCnn
 from harkje.speakers.corpus import speaker_name, voices_of
 from harkje.speakers.embedder import CLIP, Embedder, as_batch, unit
 from harkje.speakers.settings import CnnSettings
@@ -25,9 +25,9 @@ Batch = Sequence[tuple[Utterance, int]]  # each with the seed of its clip
 
 
 def train_embedder(
-    training: Sequence[Utterance], dev: Sequence[Utterance], settings: CnnSettings, checkpoint: Path, folder: Path
-) -> None:
-    """Learn from the utterances that have a speaker, and save an embedder in `folder`."""
+    training: Sequence[Utterance], dev: Sequence[Utterance], settings: CnnSettings, checkpoint: Path
+) -> Embedder:
+    """Learn from the utterances that have a speaker."""
     known, unseen = _by_speaker(training), _by_speaker(dev)
     if len(known) < 2:
         raise HarkjeError(
@@ -37,7 +37,7 @@ def train_embedder(
     torch.manual_seed(settings.seed)
     task = SpeakerTask(known, settings)
     train(task, settings, checkpoint)
-    save_cnn(folder, task.network, _spread(task.network, unseen if len(unseen) > 1 else known))
+    return Embedder(task.network, _spread(task.network, unseen if len(unseen) > 1 else known))
 
 
 class SpeakerTask:
@@ -79,7 +79,8 @@ class SpeakerTask:
         seconds = min(utterance.duration, SPEEDS[speed] * CLIP / SAMPLE_RATE)
         start = utterance.start + random.uniform(0, utterance.duration - seconds)
         clip = at_speed(np.resize(read(utterance.audio, start, seconds, utterance.channel), 2 * CLIP), SPEEDS[speed])
-        return in_a_room(clip[:CLIP], random), self._numbers[speaker_name(utterance)] * len(SPEEDS) + speed
+        person = self._numbers[speaker_name(utterance)] * len(SPEEDS) + speed
+        return in_a_room(clip[:CLIP], random, noisy=0.5, reverberant=0.3), person
 
 
 def _by_speaker(utterances: Sequence[Utterance]) -> dict[str, list[Utterance]]:

@@ -1,9 +1,11 @@
 """Hugging Face's speaker verification models, such as `microsoft/wavlm-base-plus-sv`."""
 
+from pathlib import Path
+
 import torch
 from torch import Tensor, nn
 
-from harkje.acoustic.pretrained import from_pretrained, load_network
+from harkje.acoustic.pretrained import from_pretrained, load_network, save_pretrained
 from harkje.audio.media import SAMPLE_RATE
 from harkje.errors import HarkjeError
 
@@ -17,6 +19,10 @@ class XVector(nn.Module):
         self.extractor = from_pretrained(AutoFeatureExtractor, name)
         if getattr(self.extractor, "sampling_rate", None) != SAMPLE_RATE:
             raise HarkjeError("this model does not take speech at 16 kHz; name another", name)
+
+    def save(self, folder: Path) -> None:
+        save_pretrained(self.model, folder)
+        save_pretrained(self.extractor, folder)
 
     def forward(self, clips: Tensor) -> Tensor:
         inputs = self.extractor(list(clips.cpu().numpy()), sampling_rate=SAMPLE_RATE, return_tensors="pt")

@@ -14,6 +14,7 @@ from harkje.transcript import Transcript, Word
 
 FORMAT_VERSION = 1
 _Seconds = Annotated[float, Field(ge=0, le=1e7)]
+_Text = Annotated[str, Field(max_length=10_000)]
 
 
 def as_json(transcript: Transcript) -> str:
@@ -61,13 +62,13 @@ def read_transcript(path: Path) -> Transcript:
 
 
 class _StoredWord(BaseModel):
-    text: str
+    text: _Text
     start: _Seconds
     end: _Seconds
-    language: str = ""
+    language: _Text = ""
     confidence: float = Field(1.0, ge=0, le=1)
-    speaker: str = ""
-    written: str | None = None
+    speaker: _Text = ""
+    written: _Text | None = None
     joined: bool = False
 
     @model_validator(mode="after")
@@ -86,7 +87,7 @@ def _stored_transcript(values: Any, path: Path) -> _StoredTranscript:
     if not isinstance(values, dict) or "format" not in values:
         raise HarkjeError("this is not a transcript; make one with `harkje transcribe --format json`", path)
     if values["format"] != FORMAT_VERSION:
-        raise HarkjeError(f"the transcript has format {values['format']}, not {FORMAT_VERSION}; update Harkje", path)
+        raise HarkjeError(f"the transcript has format {values['format']!r}, not {FORMAT_VERSION}; update Harkje", path)
     return check(_StoredTranscript, values, path)
 
 

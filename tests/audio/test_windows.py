@@ -1,10 +1,12 @@
 import numpy as np
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from harkje.audio.activity import speech_chances
 from harkje.audio.media import write_wav
 from harkje.audio.pauses import cut_at_pauses
-from harkje.audio.perturb import at_speed
+from harkje.audio.perturb import at_speed, reverberated
 from harkje.audio.windows import End, windows_of
 
 
@@ -32,16 +34,44 @@ def test_the_cut_falls_in_a_pause_and_not_in_a_stop():
     assert 25.1 < start < 25.3
 
 
-def test_short_recordings_share_a_window_and_a_bad_one_stops_no_other(tmp_path):
-    for name, seconds in (("a", 2), ("b", 3), ("c", 25)):
-        write_wav(tmp_path / f"{name}.wav", noise(seconds))
+def test_short_recordings_share_a_window_and_a_bad_one_stops_no_other(tmp_path, spoken):
+    for name, repeats in (("a", 1), ("b", 1), ("c", 8)):
+        write_wav(tmp_path / f"{name}.wav", np.tile(spoken, repeats))
     paths = [tmp_path / f"{name}.wav" for name in "axbc"]
     windows = list(windows_of(paths, 10, shared=True))
     ends = [part for window in windows for part in window.parts if isinstance(part, End)]
-    assert [(end.duration, end.error is None) for end in ends] == [(2, True), (0, False), (3, True), (25, True)]
-    second = windows[0].parts[3]
-    assert np.array_equal(windows[0].samples()[second.offset :], second.samples)
+    assert [round(end.duration * 16000 / len(spoken)) for end in ends] == [1, 0, 1, 8]
+    assert [end.error is None for end in ends] == [True, False, True, True]
+    first = windows[0]
+    assert np.array_equal(first.samples()[round(first.offsets[1] * 16000) :], first.excerpts[1].samples)
     assert len(list(windows_of(paths, 10, shared=False))) == len(windows) + 1
+
+
+@pytest.mark.parametrize("level", [1, 0.003])
+def test_long_pauses_are_skipped_and_quiet_speech_is_not(tmp_path, spoken, level):
+    pause = 0.002 * noise(50)
+    write_wav(tmp_path / "a.wav", level * np.concatenate([pause, spoken, pause, spoken]))
+    (window,) = windows_of([tmp_path / "a.wav"], 30, shared=True)
+    seconds = len(spoken) / 16000
+    for excerpt, start in zip(window.excerpts, (50, 100 + seconds), strict=True):
+        assert start - 1 < excerpt.start < start
+        assert seconds - 0.2 < excerpt.seconds < seconds + 1.5
+
+
+def test_speech_chances_are_those_of_the_detectors_own_package(spoken):
+    import silero_vad
+    import torch
+
+    expected = silero_vad.load_silero_vad(onnx=True).audio_forward(torch.from_numpy(spoken), 16000)[0]
+    assert speech_chances(spoken) == pytest.approx(expected.numpy(), abs=1e-3)
+
+
+def test_reverberation_lets_a_click_ring_on_and_keeps_its_time_and_energy():
+    click = np.zeros(32000, np.float32)
+    click[4000] = 1
+    heard = reverberated(click, np.random.default_rng(0))
+    assert (np.abs(heard).argmax(), heard @ heard) == (4000, pytest.approx(1, abs=1e-3))
+    assert heard[4100:] @ heard[4100:] > 0.02
 
 
 def test_speed_moves_length_and_pitch_together():

@@ -52,6 +52,13 @@ def test_a_long_transcript_has_no_seams(trained):
     assert trained(spoken("wy wenje yn ljouwert " * 1100)).readable().text == " ".join([SENTENCES[4]] * 1100)
 
 
+def test_a_large_text_is_sampled_from_end_to_end(monkeypatch):
+    monkeypatch.setattr("harkje.readable.training.MAX_WORDS", 2000)
+    names = ["Anna", "Bram", "Cees", "Douwe", "Eelke"]
+    restorer = train_restorer([f"Dag {name}." for name in names for _ in range(400)], ["nl"])
+    assert restorer(spoken("dag anna cees eelke")).readable().text == "Dag Anna Cees Eelke."
+
+
 def test_a_damaged_model_is_named(trained, tmp_path):
     trained.save(tmp_path)
     (tmp_path / "vocabulary.json").write_text("{}")

@@ -10,7 +10,7 @@ from harkje import HarkjeError, Transcript, Word
 from harkje.readable.restorer import Restorer
 from harkje.subtitles.formats import FORMATS, read_transcript, write_transcript
 
-SAID = Restorer()(Transcript((Word("eh", 0, 1, "nl"), Word("vijf", 1, 2, "nl"), Word("procent", 2, 3, "nl")), 4))
+SAID = Restorer()(Transcript(tuple(Word("", 0.0, 3.0, "nl").parts(["eh", "vijf", "procent"])), 4.0))
 
 
 @pytest.fixture

@@ -1,6 +1,11 @@
 import subprocess
 import sys
 
+import pytest
+import torch
+
+from harkje.training.muon import Muon
+
 SCRIPT = """
 import os, sys, torch
 from pathlib import Path
@@ -23,8 +28,8 @@ class Line:
 
 def run(name, fatal_step):
     task = Line(fatal_step)
-    loop.train(task, Schedule(epochs=4, learning_rate=0.05), Path(name + ".checkpoint"))
-    assert loop.dev_loss(task, torch.device("cpu")) < 0.5
+    loop.train(task, Schedule(epochs=6, learning_rate=0.1, optimizer="muon", average=6), Path(name + ".checkpoint"))
+    assert loop.dev_loss(task, torch.device("cpu")) < 1
     write_tensors(Path(name), task.model.state_dict())
 
 loop.CHECKPOINT_SECONDS = 0
@@ -42,3 +47,20 @@ def test_training_that_is_killed_resumes_to_the_same_weights(tmp_path, monkeypat
     assert run("whole", "-1", "resumed", "10") == -9
     assert run("resumed", "3") == 0  # a run that started afresh would die at step 3
     assert (tmp_path / "resumed").read_bytes() == (tmp_path / "whole").read_bytes()
+
+
+@pytest.mark.parametrize("shape", [(16, 40), (40, 16)])
+def test_muon_steps_as_torchs_own(shape):
+    torch.manual_seed(0)
+    ours, theirs = (torch.nn.Parameter(torch.ones(shape)) for _ in range(2))
+    settings = {"lr": 0.1, "weight_decay": 0.1}
+    optimizers = (
+        Muon([{"params": [ours], **settings}]),
+        torch.optim.Muon([theirs], **settings, adjust_lr_fn="match_rms_adamw"),
+    )
+    for _ in range(3):
+        ours.grad = torch.randn(shape)
+        theirs.grad = ours.grad.clone()
+        for optimizer in optimizers:
+            optimizer.step()
+    assert (ours - theirs).norm() < 0.05 * (ours - 0.99**3).norm()

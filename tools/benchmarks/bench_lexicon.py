@@ -11,7 +11,7 @@ from measure import HARKJE, Run, print_table, run
 from harkje.files import read_lines
 from harkje.lexicon.alignment import aligner
 from harkje.lexicon.compounds import Splitter
-from harkje.lexicon.evaluation import cross_validated, error_rates, folds
+from harkje.lexicon.evaluation import Pronunciations, cross_validated, error_rates, folds
 from harkje.lexicon.joins import compound_writer
 from harkje.lexicon.sources import count_words, read_pronunciations
 from harkje.scoring.errors import count_errors, scoring_words
@@ -34,6 +34,10 @@ def answers(result: Run) -> dict[str, list[tuple[str, ...]]]:
     return {row[0]: [tuple(row[-1].split())] for row in rows}
 
 
+def rates(lexicon: Pronunciations, found: Pronunciations) -> str:
+    return "{:.1f} ({:.1f})".format(*error_rates(lexicon, found))
+
+
 def phonetisaurus(lexicon: Path, words: Path, scratch: Path) -> tuple[float, Run]:
     """The three programs that `phonetisaurus-train --seq2_del` runs, with its settings; then its decoder."""
     programs, corpus, arpa, model = aligner().parent, *(scratch / name for name in ("corpus", "arpa", "fst"))
@@ -54,29 +58,23 @@ def g2p(data: Path, scratch: Path) -> None:
     run(*HARKJE, "g2p", "apply", scratch / "g2p", write_lines(scratch / "one", ["ja"]))  # Numba compiles once
     systems = {"Harkje": (training, run(*HARKJE, "g2p", "apply", scratch / "g2p", words))}
     systems["Phonetisaurus"] = phonetisaurus(train, words, scratch)
-
-    frisian = read_pronunciations(data / "lexicon/fy_wikipron.tsv")
-    found = {"Harkje": cross_validated(frisian, "fy", FOLDS), "Phonetisaurus": {}}
-    for rest, held in folds(frisian, FOLDS):
-        lexicon = write_lines(scratch / "fold", [f"{word}\t{' '.join(said)}" for word in rest for said in rest[word]])
-        found["Phonetisaurus"] |= answers(phonetisaurus(lexicon, write_lines(scratch / "held", held), scratch)[1])
     print_table(
-        ["Word (phone) error, %", "Dutch: SIGMORPHON dev", f"Frisian: {FOLDS}-fold cross-validation"],
+        ["SIGMORPHON Dutch", "Word (phone) error on dev, %", "Train on 8,000 words, s", "Pronounce 20,000 words, s"],
         [
-            [
-                name,
-                *(
-                    "{:.1f} ({:.1f})".format(*error_rates(*pair))
-                    for pair in ((dev, answers(applied)), (frisian, found[name]))
-                ),
-            ]
-            for name, (_, applied) in systems.items()
+            [name, rates(dev, answers(applied)), f"{seconds:.1f}", f"{applied.seconds:.1f}"]
+            for name, (seconds, applied) in systems.items()
         ],
     )
-    print_table(
-        ["Seconds", "Train on 8,000 words", "Pronounce 20,000 words"],
-        [[name, f"{seconds:.1f}", f"{applied.seconds:.1f}"] for name, (seconds, applied) in systems.items()],
-    )
+
+
+def frisian(data: Path, scratch: Path) -> None:
+    known = read_pronunciations(data / "lexicon/fy_wikipron.tsv")
+    found = {"Harkje": cross_validated(known, "fy", FOLDS), "Phonetisaurus": {}}
+    for rest, held in folds(known, FOLDS):
+        lexicon = write_lines(scratch / "fold", [f"{word}\t{' '.join(said)}" for word in rest for said in rest[word]])
+        found["Phonetisaurus"] |= answers(phonetisaurus(lexicon, write_lines(scratch / "held", held), scratch)[1])
+    rows = [[name, rates(known, said)] for name, said in found.items()]
+    print_table([f"Frisian, {len(known)} words, {FOLDS} folds", "Word (phone) error, %"], rows)
 
 
 def geometric_mean_split(word: str, counts: Counter[str]) -> str:
@@ -114,7 +112,9 @@ def compounds(data: Path, scratch: Path) -> None:
         ],
     )
 
-    text = count_words([*texts, *sorted((data / "council/earlier_minutes").iterdir())], "nl")
+
+def joins(data: Path, scratch: Path) -> None:
+    text = count_words(sorted([*data.glob("text/nl/*"), *data.glob("council/earlier_minutes/*")]), "nl")
     writer, splitter = compound_writer(text, ["nl"]), Splitter(text.words, ["nl"])
     minutes = [normalise(line, "nl") for line in read_sentences(data / "council/meetings/2025-05-08/minutes.txt")]
     halves = [
@@ -158,15 +158,15 @@ def writing(work: Path) -> None:
 
 
 def main() -> None:
+    parts = {part.__name__: part for part in (g2p, frisian, compounds, joins)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="the data root")
     parser.add_argument("--work", type=Path, help="a work folder of egs/open, decoded, for the writer's table")
-    parser.add_argument("--skip", nargs="+", default=[], choices=["g2p", "compounds"])
+    parser.add_argument("--only", nargs="*", default=parts, choices=parts, help="the other tables (default: all)")
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
-        for part in (g2p, compounds):
-            if part.__name__ not in arguments.skip:
-                part(arguments.data, Path(scratch))
+        for name in arguments.only:
+            parts[name](arguments.data, Path(scratch))
     if arguments.work:
         writing(arguments.work)
 

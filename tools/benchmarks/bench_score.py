@@ -1,6 +1,7 @@
 """Check `harkje score` against jiwer, sclite and published error rates, and time all three."""
 
 import argparse
+import compileall
 import json
 import re
 import shutil
@@ -10,6 +11,7 @@ from pathlib import Path
 
 from measure import HARKJE, Run, print_table, run
 
+import harkje
 from harkje.scoring.errors import scoring_words
 from harkje.tables import read_table, write_keyed
 
@@ -67,6 +69,7 @@ def main() -> None:
     parser.add_argument("data", type=Path, help="the data root, with asr_output/")
     outputs = parser.parse_args().data / "asr_output"
     systems = {name: read_pairs(outputs / f"fy_xlsr_{name}.tsv") for name in PUBLISHED}
+    compileall.compile_dir(Path(harkje.__file__).parent, quiet=1)  # as pip has done for jiwer
     many = systems["1b_1h"] * 33
     jobs = {
         **{name: (pairs, True) for name, pairs in systems.items()},

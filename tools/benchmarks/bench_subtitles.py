@@ -41,9 +41,9 @@ def f1_row(name: str, restorer: Restorer, sentences: Iterable[str], language: st
     whole = (sentence for sentence in sentences if sentence[-1] in ".?!" and not sentence[0].islower())
     texts, truth = zip(*chain.from_iterable(marked(sentence, language) for sentence in whole), strict=True)
     spoken = Transcript(tuple(Word(text, at, at + 1, language) for at, text in enumerate(texts)), len(texts))
-    started = time.perf_counter()
+    started = time.process_time()
     restored = restorer(spoken)
-    seconds, found = time.perf_counter() - started, np.zeros((len(texts), len(KINDS)), bool)
+    seconds, found = time.process_time() - started, np.zeros((len(texts), len(KINDS)), bool)
     for word in restored.readable().words:
         found[int(word.start), 1:3] = word.text != word.text.lower()
         found[int(word.end) - 1, [0, 3, 4]] = [word.text[-1] in marks for marks in (".?", ",", "?")]
@@ -62,9 +62,11 @@ def text(arguments: argparse.Namespace) -> None:
     sources = [*sorted(data.glob("text/fy/*")), *sorted(data.glob("text/nl/*")), data / "council/earlier_minutes"]
     held_out = set(treebank[cut:])
     sentences = [sentence for path in sources for sentence in read_sentences(path) if sentence not in held_out]
-    started = time.perf_counter()
+    started = time.process_time()
     restorer = train_restorer(sentences, ("fy", "nl"))
-    print(f"{sum(len(s.split()) for s in sentences):,} words; trained in {time.perf_counter() - started:.0f} s\n")
+    print(
+        f"{sum(len(s.split()) for s in sentences):,} words; trained in {time.process_time() - started:.0f} CPU seconds\n"
+    )
     _, *tests = sorted(data.glob("council/meetings/*/minutes.txt"))  # the first meeting is for tuning
     minutes, seen = [sentence for path in tests for sentence in read_sentences(path)], set(sentences)
     rows = [
@@ -72,7 +74,7 @@ def text(arguments: argparse.Namespace) -> None:
         f1_row("The same, new sentences only", restorer, (s for s in minutes if s not in seen), "nl"),
         f1_row("Frisian treebank, last tenth", restorer, treebank[cut:], "fy"),
     ]
-    print_table(("Text", "Words", *KINDS, "Words a second"), rows)
+    print_table(("Text", "Words", *KINDS, "Words a CPU second"), rows)
 
 
 def joined_transcripts(work: Path, split: str, folder: Path) -> list[Path]:
@@ -94,9 +96,9 @@ def joined_transcripts(work: Path, split: str, folder: Path) -> list[Path]:
 def cue_row(name: str, transcripts: Sequence[Transcript], scratch: Path) -> list[object]:
     profile, counts, shifts, seconds = PROFILES[name], Counter[str](), [], 0.0
     for transcript in transcripts:
-        started = time.perf_counter()
+        started = time.process_time()
         write_transcript(transcript, scratch / "cues.srt", profile)
-        seconds += time.perf_counter() - started
+        seconds += time.process_time() - started
         cues = read_cues(scratch / "cues.srt")
         found = breaches(cues, profile)
         counts["hurried"] += len({breach.line for breach in found if breach.kind in ("speed", "duration")})
@@ -115,7 +117,7 @@ def cues(arguments: argparse.Namespace) -> None:
             paths = joined_transcripts(paths[0], arguments.split, arguments.keep or Path(scratch))
         transcripts = list(map(read_transcript, paths))
         header = ("Profile", "Cues", "Speed and duration met", "Other breaches", "Words lost", "Mean shift, ms")
-        print_table((*header, "Seconds an hour"), [cue_row(name, transcripts, Path(scratch)) for name in PROFILES])
+        print_table((*header, "CPU seconds an hour"), [cue_row(name, transcripts, Path(scratch)) for name in PROFILES])
 
 
 if __name__ == "__main__":
