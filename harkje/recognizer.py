@@ -15,7 +15,6 @@ from harkje.decoder.terms import Term, read_terms
 from harkje.errors import HarkjeError
 from harkje.progress import progress
 from harkje.readable.restorer import Restorer
-from harkje.rescoring.contest import Sound
 from harkje.speaker_pass import SpeakerPass
 from harkje.speakers.diarizer import Diarizer, Heard
 from harkje.speakers.labels import with_speakers
@@ -121,14 +120,8 @@ class Recognizer:
     def _recognise(self, system: System, window: Window) -> list[_Found | End]:
         if not window.excerpts:
             return [part for part in window.parts if isinstance(part, End)]
-        shift, adapted = system.acoustic.frame_shift, self._speaker_pass
-        log_probs, frames = system.acoustic.hear(window.samples(), adapted.voices_in(window) if adapted else ())
-        whole = Sound(log_probs, shift, frames=frames)
-        sounds = [
-            replace(whole.part(first := round(offset / shift), first + int(each.seconds / shift)), start=each.start)
-            for each, offset in zip(window.excerpts, window.offsets, strict=True)
-        ]
-        words = iter(system.decode(sounds))
+        voices = self._speaker_pass.voices_in(window) if self._speaker_pass else ()
+        words = iter(system.decode(system.hear(window, voices)))
         return [self._found(part, next(words)) if isinstance(part, Excerpt) else part for part in window.parts]
 
     def _found(self, excerpt: Excerpt, words: list[Word]) -> _Found:

@@ -1,15 +1,16 @@
 """The parts that recognise speech, opened from a model folder or made for a Hugging Face CTC model."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
 
-from harkje.acoustic.model import AcousticModel, TrainedModel
+from harkje.acoustic.model import AcousticModel, TrainedModel, Voices
 from harkje.acoustic.pretrained_ctc import PretrainedCtc
 from harkje.acoustic.settings import Precision
+from harkje.audio.windows import Window
 from harkje.decoder.decoder import Decoder
 from harkje.decoder.foreign import foreign_decoder, with_weights
 from harkje.decoder.settings import Method
@@ -66,9 +67,18 @@ class System:
             rescorer = Rescorer.load(folder / "rescorer", decoder, precision, own_lm=ngrams is None)
         return cls(acoustic, decoder, rescorer, writer, restorer.with_terms(term.text for term in terms))
 
+    def hear(self, window: Window, voices: Voices = ()) -> list[Sound]:
+        """The sound of each excerpt in a window."""
+        shift, (log_probs, frames) = self.acoustic.frame_shift, self.acoustic.hear(window.samples(), voices)
+        whole = Sound(log_probs, shift, frames=frames)
+        return [
+            replace(whole.part(first := round(offset / shift), first + int(each.seconds / shift)), start=each.start)
+            for each, offset in zip(window.excerpts, window.offsets, strict=True)
+        ]
+
     def decode(self, sounds: Sequence[Sound]) -> list[list[Word]]:
         """The words of each stretch of a window."""
-        sentences = [(number, sentence) for number, sound in enumerate(sounds) for sentence in self._sentences(sound)]
+        sentences = [(number, sentence) for number, sound in enumerate(sounds) for sentence in self.sentences(sound)]
         if self.rescorer:
             found = list(map(self.rescorer.tuning.words, self.rescorer.contests([each for _, each in sentences])))
         else:
@@ -78,7 +88,7 @@ class System:
             words[number] += own
         return words
 
-    def _sentences(self, sound: Sound) -> Iterator[Sound]:
+    def sentences(self, sound: Sound) -> Iterator[Sound]:
         """The stretches between long pauses."""
         units, margin = self.acoustic.units, round(SENTENCE_MARGIN / sound.frame_shift)
         spoken = np.flatnonzero(~np.isin(sound.log_probs.argmax(1), list({units.blank, units.boundary} - {None})))

@@ -99,6 +99,10 @@ class Decoder:
         return lexicon_of(self._graph, self._words, self.units, self.languages)
 
     @property
+    def pronouncer(self) -> Pronouncer:
+        return self._pronouncer
+
+    @property
     def lm(self) -> NgramModel:
         return self._model.lm
 
