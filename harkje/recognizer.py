@@ -1,8 +1,10 @@
 """From recordings to transcripts."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
+from copy import copy
 from dataclasses import dataclass, replace
+from functools import cache
 from itertools import chain
 from pathlib import Path
 
@@ -25,6 +27,7 @@ from harkje.transcript import Transcript, Word
 from harkje.whisper_recognizer import WhisperRecognizer, is_whisper
 
 Result = Transcript | HarkjeError | OSError
+OnProgress = Callable[[float], None]  # gets the seconds that are done, and may raise to stop the work
 
 
 @dataclass(frozen=True)
@@ -61,7 +64,8 @@ class Recognizer:
         self._language = language
         self._timeline = Path(speakers) if isinstance(speakers, str | Path) else None
         embedder = Path(model, "speakers") if Path(model, "speakers").is_dir() else DEFAULT_EMBEDDER
-        self._diarizer = Diarizer(embedder, speaker_count) if speakers is True or speaker_count else None
+        self._load_diarizer = cache(lambda: Diarizer(embedder, speaker_count))
+        self._diarizer = self._load_diarizer() if speakers is True or speaker_count else None
         self._engine: System | WhisperRecognizer
         if is_whisper(str(model)):
             if lm or weights:
@@ -77,19 +81,39 @@ class Recognizer:
         self._restorer = self._engine.restorer
         self._speaker_pass = SpeakerPass.needed_by(self._engine.acoustic, embedder)
 
-    def transcribe(self, path: str | Path) -> Transcript:
-        (result,) = self.transcribe_all([path])
+    @property
+    def system(self) -> System | None:
+        """A Whisper model has none."""
+        return self._engine if isinstance(self._engine, System) else None
+
+    def with_options(
+        self, terms: Sequence[str] = (), context: Sequence[Path] = (), speakers: bool = False
+    ) -> "Recognizer":
+        """A recogniser for one job, which shares this one's networks. A Whisper model takes only `speakers`."""
+        other = copy(self)
+        other._diarizer = self._load_diarizer() if speakers else self._diarizer
+        if system := self.system:
+            system = system.adapted(context) if context else system
+            if terms:
+                decoder = system.decoder.with_terms(terms)
+                rescorer = system.rescorer and replace(system.rescorer, decoder=decoder)
+                system = replace(system, decoder=decoder, rescorer=rescorer, restorer=system.restorer.with_terms(terms))
+            other._engine, other._restorer = system, system.restorer
+        return other
+
+    def transcribe(self, path: str | Path, on_progress: OnProgress | None = None) -> Transcript:
+        (result,) = self.transcribe_all([path], on_progress)
         if isinstance(result, Exception):
             raise result
         return result
 
-    def transcribe_all(self, paths: Iterable[str | Path]) -> Iterator[Result]:
+    def transcribe_all(self, paths: Iterable[str | Path], on_progress: OnProgress | None = None) -> Iterator[Result]:
         """Yield each recording's transcript in turn, or its error. For short files this beats separate calls."""
         files = [Path(path) for path in paths]
         if self._timeline and files:
             read_timeline(self._timeline, files[0])  # so that it fails now, and not after hours of work
         if isinstance(self._engine, System):
-            yield from self._in_windows(self._engine, files)
+            yield from self._in_windows(self._engine, files, on_progress)
             return
         for path in files:
             try:
@@ -97,7 +121,7 @@ class Recognizer:
             except (HarkjeError, OSError) as error:
                 yield error
 
-    def _in_windows(self, system: System, files: Sequence[Path]) -> Iterator[Result]:
+    def _in_windows(self, system: System, files: Sequence[Path], on_progress: OnProgress | None) -> Iterator[Result]:
         windows = windows_of(files, system.acoustic.window, shared=system.acoustic.pads)
         results = map_windows(lambda window: self._recognise(system, window), windows)
         found: list[_Found] = []
@@ -107,6 +131,8 @@ class Recognizer:
                 if isinstance(part, _Found):
                     found.append(part)
                     bar.update(round(done + part.end) - bar.n)
+                    if on_progress:
+                        on_progress(done + part.end)
                     continue
                 bar.clear()
                 words = system.writer.write([word for each in found for word in each.words])

@@ -2,10 +2,11 @@
 
 import logging
 import wave
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import av
 import numpy as np
@@ -85,6 +86,17 @@ def stream_samples(path: Path, start: float = 0.0, channel: int | None = None) -
             raise HarkjeError("the sound track is empty; check that the file plays", path)
 
 
+def live_samples(
+    source: Any, name: str, kind: str | None, options: Mapping[str, str], wait: float
+) -> Iterator[Samples]:
+    """Yield sound as it arrives from an address or a reader. `kind` and `options` are for FFmpeg's demuxer."""
+    with av.open(source, "r", kind, dict(options), metadata_errors="ignore", timeout=wait) as container:
+        if not container.streams.audio:
+            raise HarkjeError("this has no sound track; name a source with sound", name)
+        for _, piece in _resampled(_frames(container, container.streams.audio[0], name), None):
+            yield piece
+
+
 def write_wav(path: Path, samples: Samples) -> None:
     with atomic(path) as draft, wave.open(str(draft), "wb") as out:
         out.setparams((1, 2, SAMPLE_RATE, 0, "NONE", ""))
@@ -122,7 +134,7 @@ def _stated_length(container: InputContainer, stream: av.AudioStream) -> float |
     return None
 
 
-def _frames(container: InputContainer, stream: av.AudioStream, path: Path) -> Iterator[av.AudioFrame]:
+def _frames(container: InputContainer, stream: av.AudioStream, path: Path | str) -> Iterator[av.AudioFrame]:
     damaged = 0
     for packet in container.demux(stream):
         try:
