@@ -10,9 +10,9 @@ from typing import NamedTuple
 
 from harkje.scoring.alignment import Alignments, Pair, by_spoken_word, errors_in
 from harkje.scoring.errors import Errors
-from harkje.scoring.interval import Z_95
 
 BOUNDARY = 2  # words
+Z_95 = 1.96
 
 
 class Comparison(NamedTuple):

@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from scipy.stats import bootstrap
 
 from harkje.errors import HarkjeError
 from harkje.scoring.errors import Errors, count_errors, scoring_words
@@ -114,14 +115,32 @@ def test_files_that_cannot_be_paired_are_refused(files, refusal, reference, hypo
     assert message in refusal("score", "ref", "hyp")
 
 
-def test_the_interval_is_that_of_a_bootstrap():
-    random = np.random.default_rng(1)
-    lengths = random.integers(1, 20, 300)
-    errors = random.binomial(lengths, random.beta(1, 3, 300))
-    drawn = random.integers(300, size=(5000, 300))
-    expected = np.percentile(100 * errors[drawn].sum(1) / lengths[drawn].sum(1), [2.5, 97.5])
-    assert wer_interval(errors, lengths) == pytest.approx(expected, abs=0.2)
-    assert wer_interval([1, 2], [10, 10]) is None
+def utterances(random, count):
+    """Errors and lengths, from a population whose WER is 25."""
+    lengths = random.integers(1, 20, count)
+    return random.binomial(lengths, random.beta(1, 3, count)).tolist(), lengths.tolist()
+
+
+def test_the_interval_is_that_of_scipys_bootstrap_in_any_order():
+    errors, lengths = utterances(random := np.random.default_rng(1), 300)
+
+    def wer(errors, lengths, axis):
+        return 100 * errors.sum(axis) / lengths.sum(axis)
+
+    expected = bootstrap((errors, lengths), wer, paired=True, method="percentile", random_state=random)
+    assert wer_interval(errors, lengths) == pytest.approx(tuple(expected.confidence_interval), abs=0.3)
+    assert wer_interval(errors[::-1], lengths[::-1]) == wer_interval(errors, lengths)
+
+
+def test_nineteen_intervals_of_twenty_hold_the_true_rate():
+    random = np.random.default_rng(0)
+    intervals = [wer_interval(*utterances(random, 40)) for _ in range(200)]
+    assert 182 <= sum(low <= 25 <= high for low, high in intervals) <= 197
+
+
+def test_intervals_at_the_edges():
+    assert wer_interval([1, 2], [10, 10]) is wer_interval([1] * 10, [0] * 10) is None
+    assert wer_interval([0] * 10, [3] + [0] * 9) == (0, 0)
 
 
 def test_the_eu_preset_drops_diacritics_and_hesitations(files, figures):
