@@ -28,23 +28,23 @@ def is_hub_model(model: str | Path) -> bool:
 
 
 def copy_part(source: Path, target: Path, without: str = "") -> None:
-    """Copy a folder. Weights and arrays, which nobody edits, are hard-linked where the file system allows it."""
-
-    def copy(file: str, place: str) -> None:
-        if Path(file).suffix in _BINARY:
-            with suppress(OSError):
-                Path(place).hardlink_to(file)
-                return
-        shutil.copyfile(file, place)
-
-    shutil.copytree(source, target, copy_function=copy, ignore=shutil.ignore_patterns(without))
+    shutil.copytree(source, target, copy_function=copy_file, ignore=shutil.ignore_patterns(without))
 
 
-def seal(folder: Path, languages: tuple[str, ...]) -> None:
+def copy_file(source: str | Path, target: str | Path) -> None:
+    """Weights and arrays, which nobody edits, are hard-linked where the file system allows it."""
+    Path(target).parent.mkdir(parents=True, exist_ok=True)
+    if Path(source).suffix in _BINARY:
+        with suppress(OSError):
+            Path(target).hardlink_to(Path(source).resolve())  # the hub's cache holds symbolic links
+            return
+    shutil.copyfile(source, target)
+
+
+def seal(folder: Path, languages: tuple[str, ...], without: str = "") -> None:
     """List the files that recognition needs, which are all that `folder` holds so far."""
-    files = {
-        path.relative_to(folder).as_posix(): path.stat().st_size for path in sorted(folder.rglob("*")) if path.is_file()
-    }
+    paths = (path for path in sorted(folder.rglob("*")) if path.is_file() and path != folder / without)
+    files = {path.relative_to(folder).as_posix(): path.stat().st_size for path in paths}
     contents = Contents(format=FORMAT_VERSION, made_by=f"harkje {__version__}", languages=languages, files=files)
     write_json(folder / CONTENTS, contents.model_dump())
 

@@ -1,6 +1,6 @@
 """Stage 11: write the model folder, and try it on a recording joined from test utterances.
 
-Reads   train/, features/encoder/, decode/decoder/, rescore/rescorer/, lexicon/writing/, text/readable/,
+Reads   train/, features/encoder/, decode/decoder/, rescore/rescorer/, lexicon/writing/, text/{readable,tagger}/,
         speakers/embedder/; for the card data/, text/sources/ and score/
 Writes  model/, example/joined.{wav,srt}; and as the `export` settings ask, model/graph/ and model/onnx/
 """
@@ -22,7 +22,12 @@ from harkje.recognizer import Recognizer
 from harkje.subtitles.formats import write_transcript
 
 EXAMPLE_SECONDS = 60
-PARTS = {"decode/decoder": "decoder", "lexicon/writing": "writing", "text/readable": "readable"}
+PARTS = {
+    "decode/decoder": "decoder",
+    "lexicon/writing": "writing",
+    "text/readable": "readable",
+    "text/tagger": "tagger",
+}
 OPTIONAL_PARTS = {"rescore/rescorer": "rescorer", "speakers/embedder": "speakers"}
 
 
