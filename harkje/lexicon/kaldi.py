@@ -1,5 +1,6 @@
 """Kaldi `dict` folders and icefall `lang` folders."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from pathlib import Path
@@ -12,6 +13,7 @@ from harkje.lexicon.settings import UnitKind
 from harkje.lexicon.units import BOUNDARY, WORD_START, Units, is_special
 
 SILENCE, NOISE, UNKNOWN = "SIL", "SPN", "<UNK>"
+_ID, _MARK = re.compile(r"[0-9]{1,9}"), re.compile(r"#[0-9]+")
 
 
 class Lang(NamedTuple):
@@ -72,14 +74,14 @@ def read_dict(folder: Path) -> tuple[Lexicon, Units]:
 
 def read_lang(folder: Path) -> tuple[Lexicon, Units]:
     path = folder / "tokens.txt"
-    table = {}
+    ids: dict[str, int] = {}
     for number, line in read_lines(path):
         if fields := line.split():
-            if len(fields) != 2 or not fields[1].isdecimal() or int(fields[1]) in table:
-                raise HarkjeError("expected a token and an id of its own", path, number)
-            table[int(fields[1])] = fields[0]
-    symbols = tuple(symbol for _, symbol in sorted(table.items()) if not (symbol[0] == "#" and symbol[1:].isdecimal()))
-    if not symbols or symbols != tuple(map(table.get, range(len(symbols)))):
+            if len(fields) != 2 or not _ID.fullmatch(fields[1]) or fields[0] in ids:
+                raise HarkjeError("expected a new token and its id; mend or remove this line", path, number)
+            ids[fields[0]] = int(fields[1])
+    symbols = tuple(symbol for symbol in sorted(ids, key=ids.__getitem__) if not _MARK.fullmatch(symbol))
+    if not symbols or [ids[symbol] for symbol in symbols] != list(range(len(symbols))):
         raise HarkjeError("the ids must count up from 0 with no gap, with the `#n` symbols last", path)
     lexicon = _read_entries(folder / "lexicon.txt", set(symbols), {BOUNDARY, SILENCE, NOISE}, 1)
     return lexicon, Units(symbols, 0, symbols.index(BOUNDARY) if BOUNDARY in symbols else None, _kind(lexicon))

@@ -3,7 +3,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from harkje.lexicon.kaldi import make_lang
+from harkje.errors import HarkjeError
+from harkje.lexicon.kaldi import make_lang, read_lang, write_lang
 from harkje.lexicon.lexicon import Entry, Lexicon
 from harkje.lexicon.units import Units
 
@@ -57,6 +58,27 @@ def test_no_marked_pronunciation_begins_another(spellings):
     marked = [said for _, said in lang.entries]
     assert sum(other[: len(said)] == said for said in marked for other in marked) == len(spellings)
     assert {token for said in marked for token in said} <= set(lang.tokens)
+
+
+@given(
+    st.sampled_from(["tokens.txt", "lexicon.txt"]),
+    st.integers(0, 30),
+    st.integers(0, 30),
+    st.sampled_from(["", " ", "\n", "0", "²", "#", "|", "9" * 5000]),
+)
+def test_a_damaged_lang_folder_gives_a_sound_lexicon_or_a_message(tmp_path_factory, name, start, length, filling):
+    folder = tmp_path_factory.getbasetemp() / "damaged-lang"
+    lexicon = Lexicon([Entry(f"{word}-fy", tuple(word), "") for word in ("ja", "aj", "a")])
+    write_lang(lexicon, Units.of("aj", "letters"), folder)
+    text = (folder / name).read_text(encoding="utf-8")
+    (folder / name).write_text(text[:start] + filling + text[start + length :], encoding="utf-8")
+    try:
+        lexicon, units = read_lang(folder)
+    except HarkjeError as error:
+        assert "damaged-lang" in str(error)
+    else:
+        assert all(said and units.ids.keys() >= set(said) for _, said, _ in lexicon.entries)
+        assert len(units.ids) == len(units.symbols)
 
 
 def test_a_dict_folder_of_kaldis_own(harkje, write, tmp_path):

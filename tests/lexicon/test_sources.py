@@ -1,6 +1,8 @@
 import unicodedata
 
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from harkje.errors import HarkjeError
 from harkje.lexicon.lexicon import Entry, Lexicon
@@ -32,6 +34,32 @@ def test_lexicons_as_people_save_them(write, text):
 def test_bad_lexicons(write, text, message):
     with pytest.raises(HarkjeError, match=message):
         read_pronunciations(write("lexicon.tsv", text))
+
+
+WORDS = st.sampled_from(["hûs", "'e", "dy't", "a-b", "1", "2e", "word", "c#", "b.v."])
+PHONES = st.lists(st.sampled_from(["a", "aː", "t͡s", "@", "2:", "9y", "}", "E~", "AH0", "_"]), min_size=1, max_size=4)
+LAYOUTS = ["{}\t{}", "{} {}", "{}   {} ", "{},{}", "{}; {}", '"{}","{}"', "{} 0.5 {}", "{}\t1.0\t{}", "{}\t{}\tklaai"]
+
+
+@given(st.dictionaries(WORDS, PHONES), st.sampled_from(LAYOUTS), st.sampled_from(["\n", "\r\n", "\n\n"]))
+def test_any_lexicon_is_read_back_from_any_layout(tmp_path_factory, lexicon, layout, line_end):
+    lexicon["ja"] = ["j", "a"]
+    path = tmp_path_factory.getbasetemp() / "any-lexicon"
+    path.write_bytes(line_end.join(layout.format(word, " ".join(said)) for word, said in lexicon.items()).encode())
+    assert read_pronunciations(path) == {word: [tuple(said)] for word, said in lexicon.items()}
+
+
+@settings(max_examples=150)
+@given(st.lists(st.sampled_from([*'\t\n\r ,;|"#\0\xa0\xad', "ja", "j a", "0.5", "(2)", "word", "phones"])).map("".join))
+def test_any_text_gives_a_lexicon_or_a_message(tmp_path_factory, text):
+    path = tmp_path_factory.getbasetemp() / "any-text"
+    path.write_bytes(f"{text}\nja\tj a".encode())
+    try:
+        lexicon = read_pronunciations(path)
+    except HarkjeError as error:
+        assert "any-text" in str(error)
+    else:
+        assert all(word.strip() and known and all(known) for word, known in lexicon.items())
 
 
 def test_a_tagged_lexicon_with_older_tags(write):

@@ -92,6 +92,46 @@ def test_damage_gives_a_model_or_a_message(tmp_path_factory, start, length, fill
         assert np.isfinite(model.log_probs(["12", "hûs", "other"])).all()
 
 
+@given(st.integers(0, len(WITH_TRIGRAM.encode().rstrip()) - 1))
+def test_a_file_that_is_cut_off_anywhere_is_refused(tmp_path_factory, length):
+    path = tmp_path_factory.getbasetemp() / "cut.arpa"
+    path.write_bytes(WITH_TRIGRAM.encode()[:length])
+    with pytest.raises(HarkjeError, match=r"cut\.arpa"):
+        read_arpa(path)
+
+
+WORDS = ["hûs", "12", "-1.5", "e", "inf", "\\", "a\xa0b"]
+VALUES = st.tuples(st.floats(-9, 0), st.sampled_from(["{:.7f}", "{:e}", "{:.8G}", "{!r}"]))
+
+
+@given(
+    st.dictionaries(st.lists(st.sampled_from(WORDS), min_size=1, max_size=3).map(tuple), st.tuples(VALUES, VALUES)),
+    st.lists(st.sampled_from(WORDS), max_size=8),
+    st.sampled_from(["\t", " ", " \t "]),
+    st.sampled_from(["\n", "\r\n", " \n\n"]),
+)
+def test_any_listed_ngrams_score_as_the_format_defines(tmp_path_factory, listed, sentence, gap, line_end):
+    listed = {(word,): ((-2.0, "{}"), (0.0, "{}")) for word in [*WORDS, "<s>", "</s>"]} | listed
+    orders = {order: [ngram for ngram in listed if len(ngram) == order] for order in (1, 2, 3)}
+    lines = ["\\data\\", *(f"ngram {order}={len(ngrams)}" for order, ngrams in orders.items())]
+    for order, ngrams in orders.items():
+        lines.append(f"\\{order}-grams:")
+        for ngram in ngrams:
+            log_prob, backoff = (form.format(value) for value, form in listed[ngram])
+            lines.append(gap.join([log_prob, *ngram, backoff]))
+    path = tmp_path_factory.getbasetemp() / "any.arpa"
+    path.write_bytes(line_end.join([*lines, "\\end\\"]).encode())
+
+    def defined(ngram):
+        if ngram in listed:
+            return listed[ngram][0][0]
+        return (listed[ngram[:-1]][1][0] if ngram[:-1] in listed else 0) + defined(ngram[1:])
+
+    tokens = ("<s>", *sentence, "</s>")
+    expected = [defined(tokens[max(0, end - 3) : end]) for end in range(2, len(tokens) + 1)]
+    assert read_arpa(path).log_probs(sentence) == pytest.approx(expected, abs=1e-4)
+
+
 @pytest.mark.parametrize("name", ["model.arpa", "model.arpa.gz", "binary"])
 def test_round_trip(name, generate, tmp_path, monkeypatch):
     monkeypatch.setattr(blocks, "BLOCK_BYTES", 5000)

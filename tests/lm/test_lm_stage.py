@@ -64,13 +64,15 @@ def test_words_outside_the_lexicon_leave_no_ngrams(stage, tmp_path):
     assert (tmp_path / "exp/lm/lm.arpa").read_text().count("<unk>") == 1
 
 
-def test_generated_text_makes_a_switch_likelier(stage, made):
+def test_generated_text_makes_a_switch_likelier(stage, made, tmp_path):
     stage()
-    plain = made()[0].log_probs(["de-nl", "ried-fy", "komt-nl"])[-2]
+    switching = ["de-fy", "ried-fy", "komt-nl"]  # what the table makes of "de raad komt"
+    plain = made()[0].log_probs(switching)[-2]
     stage(switching={"pairs": "lexicon/*.tsv", "rates": {"nl": 1}}, weights={"switched-nl": 0.2})
     model, weights = made()
     assert weights["switched-nl"] == pytest.approx(0.2)
-    assert model.log_probs(["de-nl", "ried-fy", "komt-nl"])[-2] > plain + 0.5
+    assert 10 ** model.log_probs(switching)[-2] > 2 * 10**plain
+    assert " ".join(switching) in (tmp_path / "exp/lm/lm.arpa").read_text()
     assert "buiten-nl" not in model.words
 
 
