@@ -1,19 +1,25 @@
-"""The bilingual set-ups compared in a finished egs/open: dev WER, and perplexity on real code-switched speech."""
+"""The bilingual set-ups compared in a finished egs/open: WER, and perplexity on real code-switched speech."""
 
 import argparse
-import json
 import tempfile
 from pathlib import Path
 
 from measure import HARKJE, print_table, run
 
+from harkje.acoustic.inference import frame_shift, posteriors
 from harkje.corpora.manifests import read_manifest
-from harkje.files import read_json
+from harkje.decoder.decoder import Decoder
+from harkje.decoder.settings import DecodeSettings
+from harkje.decoder.tuning import Example, tune
+from harkje.files import read_json, write_json
+from harkje.lexicon.lexicon import Lexicon
+from harkje.lexicon.units import Units
 from harkje.lexicon.writing import Writer
 from harkje.lm.corpus import Corpus
 from harkje.lm.ngram import NgramModel
 from harkje.lm.perplexity import perplexity
-from harkje.scoring.errors import Errors, count_errors, scoring_words
+from harkje.scoring.errors import count_errors, scoring_words
+from harkje.scoring.interval import wer_interval
 from harkje.share import SHARE
 from harkje.tables import read_keyed
 from harkje.tags import tag
@@ -21,7 +27,7 @@ from harkje.text.evaluation import read_conllu
 from harkje.text.folding import fold
 
 LANGUAGES = ("fy", "nl")
-SETUPS = ("pooled:3", "parallel:3", "mixture:3", "mixture:4", "switching:3", "switching:4")
+SETUPS = ("pooled:3", "parallel:3", "mixture:3", "switching:3", "mixture:4")
 
 
 def main() -> None:
@@ -30,44 +36,58 @@ def main() -> None:
     parser.add_argument("work", type=Path, help="a work folder of egs/open, up to stage 6; it is only read")
     parser.add_argument("--setups", nargs="+", default=SETUPS, metavar="PRESET:ORDER")
     arguments = parser.parse_args()
+    work = arguments.work.resolve()
+    units, lexicon = Units.load(work / "lexicon/units"), Lexicon.read(work / "lexicon/lexicon.tsv")
+    writer, shift = Writer.load(work / "lexicon/writing"), frame_shift(work / "train")
     labelled = read_conllu(arguments.data / "text/mixed/fame_dev.conllu")
-    switching = Corpus.of([tag(fold(word), language) for word, language in each] for each in labelled)
-    switching = switching.renamed(Writer.load(arguments.work / "lexicon/writing").canonical)
-    rows = []
-    with tempfile.TemporaryDirectory() as name:
-        work = Path(name)
-        (work / ".state").mkdir()
-        for folder in ("data", "text", "lexicon", "features", "train"):
-            (work / folder).symlink_to(arguments.work.resolve() / folder)
-        for setup in arguments.setups:
-            preset, order = setup.split(":")
-            settings = read_json(arguments.work / "settings.json") | {"lm": {"order": int(order)}}
-            (work / "base.json").write_text(json.dumps(settings), encoding="utf-8")
-            configs = "--config", work / "base.json", "--config", SHARE / f"lm/{preset}.yaml"
-            for stage in ("lm", "decode"):
-                places = "--work", work, "--corpus-root", arguments.data, "--stage", stage, "--stop-stage", stage
-                run(*HARKJE, "run", SHARE / "egs/open", *places, *configs)
-            model = NgramModel.load(work / "lm/binary")
-            perplexities = (
-                read_json(work / "lm/report.json")["dev"]["perplexity"],
-                perplexity(model, switching).perplexity,
-            )
-            rows.append([preset, order, f"{sum(model.counts):,}", *map(round, perplexities), *dev_errors(work)])
-    header = ["preset", "order", "n-grams", "perplexity, dev", "perplexity, FAME!", "WER fy", "WER nl", "WER all"]
-    print_table(header, rows)
-    print("FAME!, last model:", perplexity(model, switching))
+    radio = Corpus.of([writer.canonical(tag(fold(word), language)) for word, language in each] for each in labelled)
+    dev, test = examples(work, "dev"), examples(work, "test")
+
+    def errors(decoder: Decoder, example: Example) -> int:
+        written = " ".join(word.text for word in writer.write(decoder.decode(example.log_probs, shift)))
+        return count_errors(example.reference, scoring_words(written, ())).errors
+
+    models, rates = [], []
+    for setup in arguments.setups:
+        preset, order = setup.split(":")
+        with tempfile.TemporaryDirectory() as scratch:
+            model, report = stage_4(arguments.data, work, Path(scratch), preset, int(order))
+            decoder = tune(Decoder(units, lexicon, model, LANGUAGES, DecodeSettings()), dev)
+            on_radio = perplexity(model, radio)
+            perplexities = round(report["dev"]["perplexity"]), round(on_radio.perplexity)
+            models.append([preset, order, f"{sum(model.counts):,}", *perplexities, f"{on_radio.unknown_rate:.1%}"])
+            on_dev, on_test = ({each: errors(decoder, each) for each in split} for split in (dev, test))
+        by_language = ({each: n for each, n in on_test.items() if each.group == language} for language in LANGUAGES)
+        rates.append([preset, order, *map(rate, (on_dev, on_test, *by_language))])
+    print_table(["Preset", "Order", "N-grams", "Perplexity, dev", "Perplexity, FAME!", "Unknown, FAME!"], models)
+    print_table(["Preset", "Order", "Dev", "Test", *(f"Test, {language}" for language in LANGUAGES)], rates)
 
 
-def dev_errors(work: Path) -> list[str]:
-    said, heard = (read_keyed(work / name) for name in ("text/transcripts/dev.txt", "decode/dev.txt"))
-    errors = dict.fromkeys(LANGUAGES, Errors())
-    for utterance in read_manifest(work / "data/dev.jsonl"):
-        errors[utterance.language] += count_errors(
-            *(scoring_words(text[utterance.id], LANGUAGES) for text in (said, heard))
-        )
+def examples(work: Path, split: str) -> list[Example]:
+    """The utterances of a split, grouped by language."""
+    heard = posteriors(work / "train", work / f"features/{split}")
+    said = read_keyed(work / f"text/transcripts/{split}.txt")
     return [
-        f"{each.wer:.1f} ({each.errors}/{each.words})" for each in (*errors.values(), sum(errors.values(), Errors()))
+        Example(heard[each.id], scoring_words(said[each.id], LANGUAGES), each.corpus, each.language)
+        for each in read_manifest(work / f"data/{split}.jsonl")
     ]
+
+
+def stage_4(data: Path, work: Path, scratch: Path, preset: str, order: int) -> tuple[NgramModel, dict]:
+    (scratch / ".state").mkdir()
+    for folder in ("text", "lexicon"):
+        (scratch / folder).symlink_to(work / folder)
+    write_json(scratch / "order.json", {"lm": {"order": order, "switching": None}})
+    configs = "--config", scratch / "order.json", "--config", SHARE / f"lm/{preset}.yaml"
+    places = "--work", scratch, "--corpus-root", data, "--stage", "lm", "--stop-stage", "lm"
+    run(*HARKJE, "run", SHARE / "egs/open", *places, *configs)
+    return NgramModel.load(scratch / "lm/binary"), read_json(scratch / "lm/report.json")
+
+
+def rate(errors: dict[Example, int]) -> str:
+    wrong, words = list(errors.values()), [len(each.reference) for each in errors]
+    interval = wer_interval(wrong, words)
+    return f"{100 * sum(wrong) / sum(words):.1f}" + (f" ± {(interval[1] - interval[0]) / 2:.1f}" if interval else "")
 
 
 if __name__ == "__main__":
