@@ -21,8 +21,9 @@ lexicon:
   units: phones
   min_count: 5
   base:
-    - {path: "fame/**/lex.asr", tags: {fr: fy}}
-    - {path: "fame/**/lex.oov", tags: {fr: fy}, optional: true}
+    # FAME! writes Frisian as `fr`. Words with no tag are Frisian too.
+    - {path: "fame/**/lex.asr", language: fy, tags: &tags {fr: fy, nl: nl}}
+    - {path: "fame/**/lex.oov", language: fy, tags: *tags, optional: true}
   join: []
 
 lm:
@@ -30,7 +31,7 @@ lm:
   setup: pooled
   by_context: false
   models:
-    - {name: fame, path: "fame/**/LM_FR_IKN3G*", tags: {fr: fy}}
+    - {name: fame, path: "fame/**/LM_FR_IKN3G*", language: fy, tags: *tags}
   weights: {fame: 0.5}
 
 # Kaldi's chain recipes vary only the speed.

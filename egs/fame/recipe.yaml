@@ -10,13 +10,14 @@ speakers: {label: false}
 lexicon:
   units: phones
   base:
-    - {path: "**/lexicon/lex.asr", tags: {fr: fy}}
-    - {path: "**/lexicon/lex.oov", tags: {fr: fy}, optional: true}
+    # FAME! writes Frisian as `fr`. Words with no tag are Frisian too.
+    - {path: "**/lexicon/lex.asr", language: fy, tags: {fr: fy}}
+    - {path: "**/lexicon/lex.oov", language: fy, tags: {fr: fy}, optional: true}
   join: []
 
 lm:
   models:
-    - {name: fame, path: "**/lm/LM_FR_IKN3G*", tags: {fr: fy}}
+    - {name: fame, path: "**/lm/LM_FR_IKN3G*", language: fy, tags: {fr: fy}}
   weights: {fame: 1}
 
 features: {encoder: null, copies: 3, speed_change: 0.1}

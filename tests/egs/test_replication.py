@@ -1,34 +1,26 @@
 """egs/fame and each set-up of egs/council, to the end, with networks too small to recognise anything."""
 
 import json
+import re
 import runpy
 import shutil
 import subprocess
-from collections import Counter
 
 import pytest
 
 from harkje.corpora.manifests import read_manifest
 from harkje.files import write_text
+from harkje.recipe.config import parse_config
 from harkje.scoring.analysis import analyse
 from harkje.share import SHARE
 
 pytestmark = pytest.mark.xdist_group("egs")
 COUNCIL = SHARE / "egs/council"
-TINY = """
-speakers: {cnn: {width: 8, dimension: 4, batch_size: 4, epochs: 1}}
-features: {encoder: null, copies: 1}
-train: {network: {width: 16, bottleneck: 4, layers: 1}, epochs: 1}
-neural_lm: {layers: 1, width: 64, epochs: 1, pieces: 512}
-decode: {tune: false, max_tokens: 10, nbest: 3}
-score: {audio_minutes: 0}
-"""
 
 
 @pytest.fixture(scope="module")
 def folder(tmp_path_factory):
-    write_text((folder := tmp_path_factory.mktemp("replication")) / "tiny.yaml", TINY)
-    return folder
+    return tmp_path_factory.mktemp("replication")
 
 
 @pytest.fixture
@@ -36,7 +28,7 @@ def run(harkje, corpora, folder):
     """The runs share a work folder, so that what two of them have in common is done once."""
 
     def to_the_end(recipe, *configs, root=corpora):
-        options = [part for config in (*configs, folder / "tiny.yaml") for part in ("--config", config)]
+        options = [part for config in (*configs, corpora / "tiny.yaml") for part in ("--config", config)]
         outcome = harkje("run", recipe, "--corpus-root", root, "--work", folder / "exp", *options)
         assert outcome.status == 0, outcome.err
         assert (folder / "exp/model/model.json").exists()
@@ -71,8 +63,27 @@ def test_council(run, setup):
     assert recordings == ({"fn000001"} if setup == "augmented" else set())
     assert {one.language for one in train} == ({"fy"} if setup == "frisian" else {"fy", "nl"})
     assert ("a-fy" in (work / "lexicon/lexicon.tsv").read_text().split()) == (setup != "modern")
-    weights = Counter(json.loads((work / "lm/report.json").read_text())["weights"])
+    assert ("het-nl" in (work / "lexicon/lexicon.tsv").read_text()) == (setup != "frisian")
+    weights = json.loads((work / "lm/report.json").read_text())["weights"]
     assert (weights == {"pooled": 0.5, "fame": 0.5}) == (setup != "modern")
+
+
+def test_a_lexicon_and_a_language_model_without_tags_are_frisian(harkje, corpora, tmp_path):
+    root = shutil.copytree(corpora / "fame", tmp_path / "fame")
+    for path in root / "lexicon/lex.asr", root / "lm/LM_FR_IKN3G":
+        write_text(path, re.sub(r"-fr\b", "", path.read_text()))
+    options = "--corpus-root", root, "--work", tmp_path / "exp", "--stop-stage", "lm"
+    assert harkje("run", SHARE / "egs/fame", *options).status == 0
+    for name in "lexicon/lexicon.tsv", "lm/lm.arpa":
+        assert {"it-fy", "het-nl"} <= set((tmp_path / "exp" / name).read_text().split())
+
+
+def test_the_modern_set_up_trains_as_the_open_recipe_does():
+    modern, best = (
+        parse_config({str(path): path.read_text() for path in paths})
+        for paths in ([COUNCIL / "recipe.yaml", COUNCIL / "setups/modern.yaml"], [SHARE / "egs/open/recipe.yaml"])
+    )
+    assert (modern.features, modern.train) == (best.features, best.train)
 
 
 def test_the_papers_tables_take_each_figure_from_its_own_set():
@@ -80,13 +91,8 @@ def test_the_papers_tables_take_each_figure_from_its_own_set():
     said = {"a": "it-fy wijkplatform-nl", "b": "fan-fy hjoed-fy"}
     council = analyse(said, {"a": "it-nl wijk-nl platform-nl", "b": "van-nl hjoed-fy"}, ["fy", "nl"]).figures
     assert script["table_1"](council, "speaker").rows[1:3] == [["basic", 32.16, None], ["speaker", 29.59, 100]]
-    assert [row[-1] for row in script["table_2"]({"council": council}, "speaker").rows] == [
-        50,
-        None,
-        100,
-        75,
-        *[None] * 4,
-    ]
+    by_language = [row[-1] for row in script["table_2"]({"council": council}, "speaker").rows]
+    assert by_language == [50, None, 100, 75, *[None] * 4]
     ours = [row[2:] for row in script["table_7"](council).rows[1::2]]
     assert ours == [[50, 25, 0, 25], [25, 0, 0, 25], [0, 0, 0, 0], [75, 25, 0, 50]]
 

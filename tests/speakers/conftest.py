@@ -60,7 +60,9 @@ class Spectra(torch.nn.Module):
         super().__init__()
         self.mel = MelPower()
         sounds = [(voice, read(path)) for voice, paths in corpus.clips.items() for path in paths[:8]]
-        voices, clips = zip(*((v, sound[at:]) for v, sound in sounds for at in embedder.clip_starts(len(sound))), strict=True)
+        voices, clips = zip(
+            *((v, sound[at:]) for v, sound in sounds for at in embedder.clip_starts(len(sound))), strict=True
+        )
         self.classifier = LinearDiscriminantAnalysis().fit(self.spectra(embedder.as_batch(clips)), voices)
 
     def spectra(self, clips):

@@ -19,7 +19,10 @@ def test_with_nothing_to_do_nothing_is_written_or_fetched(corpus, tmp_path, sett
 
 def test_unknown_speakers_are_found_and_given_ones_stay(corpus, stand_in, tmp_path):
     assert corpus.run_stage(tmp_path, unnamed=["train"], embedder=stand_in, embed=True) == 0
-    output, voice_of = tmp_path / "exp/speakers", {path: voice for voice in corpus.clips for path in corpus.clips[voice]}
+    output, voice_of = (
+        tmp_path / "exp/speakers",
+        {path: voice for voice in corpus.clips for path in corpus.clips[voice]},
+    )
     truth = {one.id: voice_of[one.audio] for one in read_manifest(tmp_path / "exp/data/train.jsonl")}
     found, vectors = read_keyed(output / "train/utt2spk"), read_embeddings(output / "train")
     assert list(found) == list(vectors) == list(truth)

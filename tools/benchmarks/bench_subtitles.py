@@ -64,9 +64,8 @@ def text(arguments: argparse.Namespace) -> None:
     sentences = [sentence for path in sources for sentence in read_sentences(path) if sentence not in held_out]
     started = time.process_time()
     restorer = train_restorer(sentences, ("fy", "nl"))
-    print(
-        f"{sum(len(s.split()) for s in sentences):,} words; trained in {time.process_time() - started:.0f} CPU seconds\n"
-    )
+    seconds = time.process_time() - started
+    print(f"{sum(len(sentence.split()) for sentence in sentences):,} words; trained in {seconds:.0f} CPU seconds\n")
     _, *tests = sorted(data.glob("council/meetings/*/minutes.txt"))  # the first meeting is for tuning
     minutes, seen = [sentence for path in tests for sentence in read_sentences(path)], set(sentences)
     rows = [

@@ -1,4 +1,4 @@
-"""Stage 10: the shared stage, and then tables 1, 2 and 7 of Bentum et al. (2022) with this run's figures beside them."""
+"""Stage 10: the shared stage, then tables 1, 2 and 7 of Bentum et al. (2022) with this run's figures beside them."""
 
 import runpy
 from collections.abc import Mapping

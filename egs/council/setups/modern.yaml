@@ -1,16 +1,23 @@
-# The same data with Harkje's own best settings: a pretrained encoder, letters, and an open vocabulary.
-text: {tagger: context}
+# The same data with the settings of egs/open: a pretrained encoder, letters, and an open vocabulary.
+# `null` restores Harkje's default.
+text: {tagger: null}
 
-speakers: {embed: false, embedder: resemblyzer}
+speakers: {embed: null, embedder: null}
 
-lexicon: {units: letters, min_count: 1, join: [compounds, abbreviations]}
+lexicon: {units: null, min_count: null, join: null}
 
-lm: {setup: mixture, by_context: true, weights: {}}
+lm: {setup: null, by_context: null, weights: null}
 
-features: {encoder: openai/whisper-small, copies: 2}
+features:
+  encoder: openai/whisper-small
+  copies: 2
+  speed_change: null
+  balance: null
+  noisy: null
+  reverberant: null
+  spliced: null
+  short: null
 
-train:
-  objective: ctc
-  speaker_input: none
+train: null
 
 extra: {setup: modern}
