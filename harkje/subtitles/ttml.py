@@ -4,10 +4,9 @@ import re
 from collections.abc import Sequence
 from html import escape
 
-from harkje.subtitles.cues import Cue, make_cues, stamp
-from harkje.subtitles.profiles import Profile
+from harkje.subtitles.cues import Cue, stamp
 from harkje.subtitles.words import language_runs, main_language
-from harkje.transcript import Transcript, Word
+from harkje.transcript import Word
 
 _LANGUAGE = re.compile(r"[a-zA-Z]{1,8}(-[a-zA-Z0-9]{1,8})*")
 _DOCUMENT = """\
@@ -35,13 +34,12 @@ _AGENT = '      <ttm:agent xml:id="{}" type="person"><ttm:name type="full">{}</t
 _BODY = '  <body>\n    <div region="bottom" style="cue">\n{}    </div>\n  </body>\n'
 
 
-def as_ttml(transcript: Transcript, profile: Profile) -> str:
-    cues = make_cues(transcript, profile)
+def as_ttml(cues: Sequence[Cue]) -> str:
     speakers = dict.fromkeys(cue.speaker for cue in cues if cue.speaker)
     agents = {speaker: f"speaker{number}" for number, speaker in enumerate(speakers, 1)}
     paragraphs = "".join(_paragraph(number, cue, agents) for number, cue in enumerate(cues, 1))
     return _DOCUMENT.format(
-        language=_checked(main_language(transcript.words)),
+        language=_checked(main_language([word for cue in cues for line in cue.lines for word in line])),
         agents="".join(_AGENT.format(agent, escape(speaker)) for speaker, agent in agents.items()),
         body=_BODY.format(paragraphs) if cues else "",  # the schema allows no empty body
     )

@@ -3,15 +3,14 @@
 from collections.abc import Sequence
 from html import escape
 
-from harkje.subtitles.cues import make_cues, stamp
-from harkje.subtitles.profiles import Profile
+from harkje.subtitles.cues import Cue, stamp
 from harkje.subtitles.words import language_runs
-from harkje.transcript import Transcript, Word
+from harkje.transcript import Word
 
 
-def as_vtt(transcript: Transcript, profile: Profile) -> str:
+def as_vtt(cues: Sequence[Cue]) -> str:
     blocks = ["WEBVTT"]
-    for cue in make_cues(transcript, profile):
+    for cue in cues:
         text = _span("v", cue.speaker, "\n".join(map(_line, cue.lines)))
         blocks.append(f"{stamp(cue.start_ms)} --> {stamp(cue.end_ms)}\n{text}")
     return "\n\n".join(blocks) + "\n"

@@ -18,7 +18,9 @@ from ttconv.vtt import reader as vtt_reader
 
 from harkje import HarkjeError, Transcript, Word
 from harkje.subtitles.check import read_cues
-from harkje.subtitles.formats import read_transcript, render, write_transcript
+from harkje.subtitles.cues import make_cues
+from harkje.subtitles.formats import CUE_FORMATS, read_transcript, render, render_cues, write_transcript
+from harkje.subtitles.profiles import PROFILES
 
 MEETING = Transcript(
     (
@@ -118,6 +120,13 @@ def test_markup_stays_text_in_vtt_ttml_and_docx(spoken, text, tmp_path):
 @pytest.mark.parametrize("kind", ["srt", "vtt", "ttml"])
 def test_a_line_break_in_a_word_or_name_starts_no_cue(spoken, kind):
     assert [cue[2] for cue in by_ttconv(spoken("a\n\n2\r\nb\0c", speaker="x\n\ny"), kind)] == ["a 2 b c"]
+
+
+@pytest.mark.parametrize("kind", CUE_FORMATS)
+def test_cues_that_are_made_already_get_the_same_escapes(spoken, kind):
+    transcript = spoken(r"<i> a\Nb --> &amp;", language="fy")
+    content = render_cues(make_cues(transcript, PROFILES["netflix"]), kind)
+    assert re.sub(rb"[\d:.,]{12}", b"", content) == re.sub(rb"[\d:.,]{12}", b"", render(transcript, kind))
 
 
 def test_silence_gives_no_text_and_no_cues():
