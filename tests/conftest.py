@@ -1,5 +1,8 @@
 import logging
+import os
+import subprocess
 from dataclasses import dataclass
+from pathlib import Path
 
 import pytest
 from hypothesis import settings
@@ -28,6 +31,21 @@ def harkje(capsys):
         return Outcome(status, *capsys.readouterr())
 
     return run
+
+
+@pytest.fixture(scope="session")
+def mini_recipe(tmp_path_factory):
+    """A recipe of `harkje new`, run to its end. Mark its tests `xdist_group("mini")`, so that it runs once."""
+    folder = tmp_path_factory.mktemp("recipes") / "Ried Súdwest"
+    assert main(["new", str(folder)]) == 0
+    subprocess.run([folder / "run.sh"], check=True)
+    return folder
+
+
+@pytest.fixture(scope="session")
+def mini_work(request):
+    """Its work folder; HARKJE_MINI_WORK can name a finished one of egs/mini, to save the time."""
+    return Path(os.environ.get("HARKJE_MINI_WORK") or request.getfixturevalue("mini_recipe") / "exp")
 
 
 @pytest.fixture(scope="session")

@@ -13,7 +13,6 @@ from scipy.signal import resample_poly
 
 from harkje import HarkjeError, Recognizer
 from harkje.audio.media import read, write_wav
-from harkje.cli import main
 from harkje.corpora.manifests import read_manifest
 from harkje.scoring.errors import count_errors, scoring_words
 from harkje.subtitles.formats import read_transcript
@@ -22,16 +21,13 @@ pytestmark = pytest.mark.xdist_group("mini")
 
 
 @pytest.fixture(scope="module")
-def recipe(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("recipes") / "Ried Súdwest"
-    assert main(["new", str(folder)]) == 0
-    subprocess.run([folder / "run.sh"], check=True)
-    return folder
+def recipe(mini_recipe):
+    return mini_recipe
 
 
 @pytest.fixture(scope="module")
-def model(recipe, tmp_path_factory):
-    return shutil.copytree(recipe / "exp/model", tmp_path_factory.mktemp("moved") / "my model")
+def model(mini_work, tmp_path_factory):
+    return shutil.copytree(mini_work / "model", tmp_path_factory.mktemp("moved") / "my model")
 
 
 @pytest.fixture(scope="module")
@@ -40,8 +36,8 @@ def recognizer(model):
 
 
 @pytest.fixture(scope="module")
-def clips(recipe):
-    return read_manifest(recipe / "exp/data/test.jsonl")
+def clips(mini_work):
+    return read_manifest(mini_work / "data/test.jsonl")
 
 
 def wer(clips, text):

@@ -32,9 +32,9 @@ class TrainedModel:
     """A recipe's network over its front end."""
 
     def __init__(self, folder: Path, precision: Precision = "auto") -> None:
-        self._network = Network.load(folder)
+        self.network = Network.load(folder)
         self.front_end = load_front_end(folder, precision)
-        self.shape, self.units, self.frame_shift = self._network.shape, self._network.units, self._network.frame_shift
+        self.shape, self.units, self.frame_shift = self.network.shape, self.network.units, self.network.frame_shift
         self.window, self.pads = self.front_end.window, self.front_end.pads
         if self.front_end.dimension != self.shape.inputs and self.shape.speaker_input in ("none", "mean"):
             raise HarkjeError("the network was trained on other features; run the recipe from stage 5", folder)
@@ -43,4 +43,4 @@ class TrainedModel:
     def hear(self, samples: Samples, voices: Voices = (), padded: bool = True) -> tuple[LogProbs, Tensor]:
         frames, shift = self.front_end(torch.from_numpy(samples), padded), self.front_end.frame_shift
         turns = ((voice, round(start / shift), round(end / shift)) for voice, start, end in voices)
-        return self._network(with_voices(frames, self.shape.inputs, turns)), frames
+        return self.network(with_voices(frames, self.shape.inputs, turns)), frames
