@@ -1,7 +1,8 @@
 """The parts that recognise speech, opened from a model folder or made for a Hugging Face CTC model."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import pairwise
 from pathlib import Path
 
@@ -10,6 +11,10 @@ import numpy as np
 from harkje.acoustic.model import AcousticModel, TrainedModel, Voices
 from harkje.acoustic.pretrained_ctc import PretrainedCtc
 from harkje.acoustic.settings import Precision
+from harkje.adaptation.adapter import Adapter
+from harkje.adaptation.findings import Edits, Terms
+from harkje.adaptation.papers import Source, read_papers
+from harkje.adaptation.record import Record
 from harkje.audio.windows import Window
 from harkje.decoder.decoder import Decoder
 from harkje.decoder.foreign import foreign_decoder, with_weights
@@ -35,6 +40,7 @@ class System:
     rescorer: Rescorer | None
     writer: Writer
     restorer: Restorer
+    folder: Path | None = None  # a Hugging Face model has none
 
     @classmethod
     def open(
@@ -55,7 +61,8 @@ class System:
         else:
             verify(folder)
             writer, restorer = Writer.load(folder / "writing"), Restorer.load(folder / "readable")
-            acoustic, decoder = TrainedModel(folder / "acoustic", precision), Decoder.load(folder / "decoder")
+            acoustic, decoder = _network(folder / "acoustic", precision), Decoder.load(folder / "decoder")
+            terms = Record.load(folder).with_terms(terms).terms
             decoder = decoder.with_lm(ngrams) if ngrams else decoder
             decoder = decoder.with_settings(method=search) if search else decoder
             if acoustic.units != decoder.units:
@@ -65,7 +72,31 @@ class System:
         rescorer = None
         if (folder / "rescorer").is_dir() and not fast and decoder.settings.method == "lm":
             rescorer = Rescorer.load(folder / "rescorer", decoder, precision, own_lm=ngrams is None)
-        return cls(acoustic, decoder, rescorer, writer, restorer.with_terms(term.text for term in terms))
+        restorer = restorer.with_terms(term.text for term in terms)
+        return cls(acoustic, decoder, rescorer, writer, restorer, None if is_hub_model(model) else folder)
+
+    @cached_property
+    def adapter(self) -> Adapter:
+        return Adapter(self.decoder, self.writer, self.folder)
+
+    def adapted(self, documents: Source | Iterable[Source], language: str = "", terms: Terms = None) -> "System":
+        """What `harkje adapt` would write, but in memory and with this system's networks."""
+        edits, papers = Edits.of(terms), read_papers(documents, language)
+        adapted = self.adapter.adapt(papers, edits, self.decoder.terms)
+        # The neural language model has not read the papers, and would outvote them.
+        rescorer = replace(self.rescorer, model=None) if self.rescorer and self.rescorer.judge else None
+        restorer = adapted.restorer or self.restorer
+        restorer = restorer.with_terms(term.text for term in self.decoder.terms) if adapted.restorer else restorer
+        return (
+            replace(self, rescorer=rescorer, restorer=restorer).with_decoder(adapted.decoder).with_terms(adapted.terms)
+        )
+
+    def with_terms(self, terms: Sequence[Term | str]) -> "System":
+        restorer = self.restorer.with_terms(term if isinstance(term, str) else term.text for term in terms)
+        return replace(self, restorer=restorer).with_decoder(self.decoder.with_terms(terms))
+
+    def with_decoder(self, decoder: Decoder) -> "System":
+        return replace(self, decoder=decoder, rescorer=self.rescorer and replace(self.rescorer, decoder=decoder))
 
     def hear(self, window: Window, voices: Voices = ()) -> list[Sound]:
         """The sound of each excerpt in a window."""
@@ -97,3 +128,8 @@ class System:
             cuts = pairwise([0, *((spoken[pauses] + spoken[pauses + 1]) // 2), len(sound.log_probs)])
             for (earliest, latest), own in zip(cuts, np.split(spoken, pauses + 1), strict=True):
                 yield sound.part(int(max(earliest, own[0] - margin)), int(min(latest, own[-1] + margin)))
+
+
+def _network(folder: Path, precision: Precision) -> AcousticModel:
+    """An adapted Hugging Face model keeps its network as that library wrote it."""
+    return PretrainedCtc(str(folder), precision) if is_hub_model(folder) else TrainedModel(folder, precision)

@@ -16,8 +16,11 @@ from harkje.errors import HarkjeError
 
 COMMANDS = {
     "transcribe": "turn recordings into transcripts and subtitles",
+    "adapt": "adapt a model to the papers of a meeting",
     "subtitles": "check subtitle files, and render a saved transcript again",
     "diarize": "tell who speaks when",
+    "align": "find the time of each word of a known text",
+    "harvest": "make training data from recordings and their minutes",
     "new": "start a recipe of your own",
     "run": "run the stages of a recipe",
     "score": "count word errors",
