@@ -1,6 +1,6 @@
 """Stage 0: read the speech corpora, check them, and pool them.
 
-In:   the corpora that `data.corpora` names, below the corpus root
+In:   the corpora that `data.corpora` names, below the corpus root; and what rounds of `harvest` have added
 Out:  data/{train,dev,test}.jsonl   lhotse cuts
       data/problems.txt             what was mended or left out, each with its place
 """
@@ -18,6 +18,7 @@ from harkje.corpora.settings import CorpusSettings, DataSettings
 from harkje.errors import HarkjeError
 from harkje.files import write_text
 from harkje.recipe.stage import Stage
+from harkje.recipe.stages import HARVESTED
 
 log = logging.getLogger("harkje")
 
@@ -29,6 +30,9 @@ def run(stage: Stage) -> None:
         sought = "".join(f"\n  {looked_for(settings)}" for settings in wanted)
         raise HarkjeError(f"found no corpus; check --corpus-root and the setting data.corpora. Looked for:{sought}")
     scratch = stage.cache()
+    if stage.has(f"{HARVESTED}/train.jsonl"):
+        harvest = CorpusSettings(name=HARVESTED.name, format="lhotse", path=(str(HARVESTED),), splits=("train",))
+        found.append((harvest, [stage.input(str(HARVESTED))]))
 
     corpora = []
     for settings, folders in found:

@@ -32,6 +32,7 @@ def _stage(text: str) -> int:
 
 
 def _run(arguments: argparse.Namespace) -> None:
+    from harkje.recipe.rounds import run_rounds
     from harkje.recipe.runner import follow, run_stages
     from harkje.recipe.summary import summary
     from harkje.recipe.team import calls, is_follower, team
@@ -48,5 +49,7 @@ def _run(arguments: argparse.Namespace) -> None:
                 follow(visit_work(folder, arguments.recipe), number)
         return
     with team(), open_work(folder, arguments.recipe, arguments.corpus_root, arguments.config) as work:
+        if arguments.stage == 0:
+            run_rounds(work, arguments.stop_stage)
         run_stages(work, arguments.stage, arguments.stop_stage, arguments.force)
         print(summary(work.folder, arguments.stop_stage), end="")

@@ -11,6 +11,7 @@ from harkje.acoustic.settings import FeatureSettings, TrainSettings
 from harkje.corpora.settings import DataSettings
 from harkje.decoder.settings import DecodeSettings
 from harkje.errors import HarkjeError
+from harkje.harvest.settings import HarvestSettings
 from harkje.lexicon.settings import LexiconSettings
 from harkje.lm.settings import LmSettings
 from harkje.rescoring.settings import NeuralLmSettings, RescoreSettings
@@ -54,6 +55,7 @@ class Config(Settings):
     rescore: RescoreSettings = RescoreSettings()
     score: ScoreSettings = ScoreSettings()
     export: ExportSettings = ExportSettings()
+    harvest: HarvestSettings = HarvestSettings()
     slurm: SlurmSettings | None = None
     extra: dict[str, Any] = Field(default_factory=dict)
 

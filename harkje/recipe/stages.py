@@ -9,6 +9,7 @@ STAGES = (
 OUTPUTS = (*STAGES[:-1], "model")
 HEAVY = (5, 6, 7)  # the stages that Slurm runs
 TRAINING = (6, 7)  # the stages that several processes can share
+HARVESTED = Path("rounds/harvested")  # in the work folder: a corpus that stage 0 adds, if rounds of harvesting made it
 
 
 def stage_making(name: str) -> int:

@@ -81,7 +81,7 @@ def open_work(folder: Path, recipe: Path, corpus_root: Path | None, configs: Seq
     if not (recipe / "recipe.yaml").is_file():
         raise HarkjeError("this is no recipe, as it has no recipe.yaml; make one with `harkje new`", recipe)
     if not (folder / STATE).is_dir() and (
-        taken := [name for name in (*OUTPUTS, "example", "cache") if (folder / name).exists()]
+        taken := [name for name in (*OUTPUTS, "example", "cache", "rounds") if (folder / name).exists()]
     ):
         raise HarkjeError(f"this is no work folder, and a stage would replace its '{taken[0]}'; name another", folder)
     (folder / STATE).mkdir(parents=True, exist_ok=True)
