@@ -27,16 +27,15 @@ class LocalAttention(nn.Module):
 
     def forward(self, frames: Tensor) -> Tensor:
         rows, length, width = frames.shape
-        blocks = (length + LOOK_BACK - 1) // LOOK_BACK + 2  # with one of silence at either end
-        padded = pad(self.project(frames), (0, 0, LOOK_BACK, 2 * LOOK_BACK))[:, : blocks * LOOK_BACK]
-        parts = padded.reshape(rows, blocks, LOOK_BACK, 3, self.heads, -1).permute(3, 0, 4, 1, 2, 5)
-        memory = parts[1:]
-        keys, values = torch.cat(
-            [memory[:, :, :, :-2], memory[:, :, :, 1:-1], memory[:, :, :, 2:, : self.look_ahead]], 4
-        )
-        scores = (parts[0, :, :, 1:-1] * (width // self.heads) ** -0.5) @ keys.mT
+        # Indices, not slices: the ONNX exporter takes minutes to reason about the lengths of those.
+        times = torch.arange(length, device=frames.device)
+        heard = times[::LOOK_BACK, None] + torch.arange(self.bias.shape[-1], device=frames.device)
+        padded = pad(self.project(frames), (0, 0, LOOK_BACK, 2 * LOOK_BACK))
+        blocks = padded.index_select(1, heard.flatten()).view(rows, *heard.shape, 3, self.heads, width // self.heads)
+        queries, keys, values = blocks.permute(3, 0, 4, 1, 2, 5)
+        scores = (queries[:, :, :, LOOK_BACK : 2 * LOOK_BACK] * (width // self.heads) ** -0.5) @ keys.mT
         heads = (scores + self.bias.to(scores.dtype)).softmax(-1) @ values
-        return self.merge(heads.permute(0, 2, 3, 1, 4).reshape(rows, -1, width)[:, :length])
+        return self.merge(heads.permute(0, 2, 3, 1, 4).reshape(rows, -1, width).index_select(1, times))
 
 
 class Convolution(nn.Module):

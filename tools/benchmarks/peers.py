@@ -1,19 +1,22 @@
 """The pipelines that `harkje transcribe` is timed against, each as a command that writes DIR/<media stem>.txt."""
 
+import os
 import sys
+from functools import partial
 from pathlib import Path
 
 
-def faster_whisper(output: str, model: str, *media: str) -> None:
-    from faster_whisper import WhisperModel
+def faster_whisper(output: str, model: str, *media: str, batched: bool = False) -> None:
+    """Beam 5, its most accurate mode; or greedy in batches of 8, its fastest."""
+    from faster_whisper import BatchedInferencePipeline, WhisperModel
 
-    from harkje.audio.media import read
-
-    whisper = WhisperModel(model, compute_type="int8")
+    whisper = WhisperModel(model, compute_type="int8", cpu_threads=len(os.sched_getaffinity(0)))
+    if batched:
+        transcribe = partial(BatchedInferencePipeline(whisper).transcribe, batch_size=8, beam_size=1)
+    else:
+        transcribe = partial(whisper.transcribe, beam_size=5, vad_filter=True, condition_on_previous_text=False)
     for path in map(Path, media):
-        segments, _ = whisper.transcribe(
-            read(path), language="nl", beam_size=5, vad_filter=True, condition_on_previous_text=False
-        )
+        segments, _ = transcribe(str(path), language="nl")
         Path(output, f"{path.stem}.txt").write_text(" ".join(segment.text for segment in segments), encoding="utf-8")
 
 
@@ -41,4 +44,5 @@ def _unigrams(arpa: str) -> list[str]:
 
 
 if __name__ == "__main__":
-    {"faster-whisper": faster_whisper, "transformers": transformers_pyctcdecode}[sys.argv[1]](*sys.argv[2:])
+    whispers = {"whisper-beam": faster_whisper, "whisper-batched": partial(faster_whisper, batched=True)}
+    (whispers | {"transformers": transformers_pyctcdecode})[sys.argv[1]](*sys.argv[2:])
