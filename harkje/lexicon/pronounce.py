@@ -14,6 +14,7 @@ from harkje.lexicon.g2p import G2P
 from harkje.lexicon.lexicon import Entry, Lexicon
 from harkje.lexicon.units import Units
 from harkje.tags import tag, untag
+from harkje.text.capitals import is_abbreviation
 from harkje.text.folding import fold
 
 Part = tuple[str, str]  # a folded word and its language
@@ -45,7 +46,7 @@ class Pronouncer:
 
     def pronounce(self, word: str, language: str) -> list[tuple[str, ...]]:
         """The pronunciations of a word as a user types it: capitals mark an abbreviation. Empty if there are none."""
-        abbreviations = {fold(part) for part in word.split("-") if part.isupper()}
+        abbreviations = {fold(part) for part in word.split("-") if is_abbreviation(part)}
         languages = [language] if language in self.g2p or not self.g2p else self.g2p
         entries = self.entries([(fold(word), language) for language in languages], abbreviations)
         return list(dict.fromkeys(entry.units for entry in entries))

@@ -9,6 +9,10 @@ from harkje.text.folding import fold
 _LETTERS = regex.compile(r"(?<![\p{L}\p{M}]['’]?)[\p{L}\p{M}]{2,}")
 
 
+def is_abbreviation(form: str) -> bool:
+    return sum(map(str.isupper, form)) >= max(2, len(form) / 2)
+
+
 class Capitals:
     def __init__(self) -> None:
         self._pieces: Counter[str] = Counter()
@@ -25,6 +29,5 @@ class Capitals:
         other: Counter[str] = Counter()
         for piece, count in self._pieces.items():
             for word in _LETTERS.findall(piece):
-                capitals = sum(map(str.isupper, word))
-                (upper if capitals >= max(2, len(word) / 2) else other)[fold(word)] += count
+                (upper if is_abbreviation(word) else other)[fold(word)] += count
         return {word: upper[word] for word in sorted(upper) if upper[word] > other[word]}

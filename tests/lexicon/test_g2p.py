@@ -119,5 +119,6 @@ def test_abbreviations_in_letters_follow_the_language():
     assert said("BZK", "nl") == ["bzk", "beezetkaa"]
     assert said("bzk", "fy") == ["bzk", "beesetkaa"]
     assert said("KING", "nl") == ["king", "kaaieengee"]
+    assert said("PvdA", "nl") == ["pvda", "peeveedeeaa"]
     assert said("King", "nl") == said("KING", "xx") == ["king"]
     assert said("z'n", "nl") == ["zn"]
