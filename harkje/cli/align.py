@@ -31,16 +31,12 @@ def _align(arguments: argparse.Namespace) -> None:
     paper, duration = Paper.read(text, arguments.language), probe(media).duration
     if not any(map(str.isalnum, "".join(paper.sentences))):
         raise HarkjeError("there are no words here; name a document with what is said", text)
-    if any(
-        target.exists() and target.samefile(given) for target in publisher.targets(media) for given in (text, media)
-    ):
+    if any(target.exists() and target.samefile(text) for target in publisher.targets(media)):
         raise HarkjeError("this input would be overwritten; name another folder with -o", text)
     teacher = CtcTeacher.open(arguments.model, arguments.lm, arguments.weights)
     words = align(teacher, teacher.listen(media), paper, duration)
-    if lost := [word for word in words if not word.confidence]:
+    if lost := [word.text for word in words if not word.confidence]:
         if len(lost) == len(words):
             raise HarkjeError(f"no word of this text was heard in {media}; check both, and the model's language", text)
-        log.warning(
-            "%d of %d words were not heard, such as '%s'; their confidence is 0", len(lost), len(words), lost[0].text
-        )
+        log.warning("warning: %d of %d words were not heard, such as '%s'", len(lost), len(words), lost[0])
     publisher.write(media, Transcript(tuple(words), duration))

@@ -103,7 +103,9 @@ def _meetings(arguments: argparse.Namespace) -> "list[Meeting]":
         return [meeting]
     if meeting.files[1:]:
         raise HarkjeError("in a folder, each recording has its own text beside it; or use --general", meeting.media)
-    return [replace(meeting, media=each.media, texts=each.texts) for each in find_meetings([meeting.media])]
+    if not (found := find_meetings([meeting.media])):
+        raise HarkjeError("this folder holds no audio or video file; check its name", meeting.media)
+    return [replace(meeting, media=each.media, texts=each.texts) for each in found]
 
 
 def _interpreting(arguments: argparse.Namespace) -> "Interpreting | None":

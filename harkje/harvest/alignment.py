@@ -47,7 +47,7 @@ def align(teacher: CtcTeacher, sounds: Iterable[Sound], paper: Paper, duration: 
             found |= enumerate(_between(text[before + 1 : after], sound, system.decoder), before + 1)
     timed = zip(text, map(found.__getitem__, range(len(text))), strict=True)
     return [
-        replace(at, text=word.text, language=at.language or word.language, written=word.written, joined=word.joined)
+        replace(word, start=at.start, end=at.end, language=at.language or word.language, confidence=at.confidence)
         for word, at in timed
     ]
 
@@ -58,10 +58,10 @@ def _spoken(paper: Paper, teacher: CtcTeacher) -> list[Word]:
     languages = [paper.likely_language()] * len(paper.sentences)
     if tagger:
         languages = tagger.main_languages(list(map(telling_words, paper.sentences)), paper.language)
-    written = zip(paper.sentences, languages, strict=True)
-    return [
-        word for line, code in written for word in with_spoken_forms(Word(each, 0, 0, code) for each in line.split())
-    ]
+    words = []
+    for sentence, language in zip(paper.sentences, languages, strict=True):
+        words += with_spoken_forms(Word(written, 0, 0, language) for written in sentence.split())
+    return words
 
 
 def _timeline(file: IO[bytes], length: int, units: int, blank: int) -> np.ndarray:

@@ -21,9 +21,7 @@ log = logging.getLogger("harkje")
 
 def claim(folder: Path) -> None:
     if folder.exists() and not (folder / PARTS / ".harvest").exists() and (folder.is_file() or any(folder.iterdir())):
-        raise HarkjeError(
-            "this exists and holds other files; name a new or empty folder, or an earlier harvest", folder
-        )
+        raise HarkjeError("this exists and holds other files; name an empty folder, or an earlier harvest", folder)
 
 
 def gather(
@@ -46,9 +44,7 @@ def gather(
             with outputs.writing():
                 write_manifest(cuts, crop.utterances)
                 seconds = {fate: round(value, 2) for fate, value in crop.seconds.items()}
-                write_json(
-                    account, {"media": str(meeting.media), "utterances": len(crop.utterances), "seconds": seconds}
-                )
+                write_json(account, {"media": str(meeting.media), "cuts": len(crop.utterances), "seconds": seconds})
         except (HarkjeError, OSError) as error:
             errors.append(error)
     _pool(folder)

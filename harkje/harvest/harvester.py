@@ -15,7 +15,7 @@ from harkje.harvest.interpreting import Interpreting, one_channel
 from harkje.harvest.meetings import Meeting
 from harkje.harvest.selection import Stretch, select
 from harkje.harvest.settings import Options
-from harkje.harvest.teacher import CtcTeacher, WhisperTeacher
+from harkje.harvest.teacher import CtcTeacher, Teacher, WhisperTeacher
 from harkje.readable.packs import languages_of
 
 TRANSLATION_WEIGHT = 0.34  # as in Paulik and Waibel
@@ -28,7 +28,7 @@ class Crop(NamedTuple):
 
 @dataclass(frozen=True)
 class Harvester:
-    teacher: CtcTeacher | WhisperTeacher
+    teacher: Teacher
     options: Options
     interpreting: Interpreting | None = None
 
@@ -46,10 +46,7 @@ class Harvester:
                 teacher = self._steerable().expecting(translated, TRANSLATION_WEIGHT)
             if papers and isinstance(teacher, CtcTeacher):
                 teacher = teacher.expecting(papers, options.text_weight)
-            floor = (
-                meeting.media if meeting.channel is None else one_channel(meeting.media, meeting.channel, Path(scratch))
-            )
-            words = teacher.label(floor, papers)
+            words = teacher.label(one_channel(meeting.media, meeting.channel, Path(scratch)), papers)
         words = [replace(word, language=word.language or options.language) for word in words]
         words = [replace(word, language=code) for word, code in zip(words, languages_of(words), strict=True)]
         stretches, seconds = select(words, duration, options.min_confidence)

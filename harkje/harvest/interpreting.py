@@ -32,8 +32,10 @@ class Interpreting:
         return paper.sentences if paper.language == self.language else self.translate(paper.sentences, paper.language)
 
 
-def one_channel(media: Path, channel: int, scratch: Path) -> Path:
+def one_channel(media: Path, channel: int | None, scratch: Path) -> Path:
     """A copy of one channel, for the parts that take a whole file."""
+    if channel is None:
+        return media
     copy = scratch / f"channel-{channel}.flac"
     with soundfile.SoundFile(copy, "w", SAMPLE_RATE, 1) as sound:
         for samples in stream_samples(media, channel=channel):

@@ -1,11 +1,11 @@
 """A recording, and all that tells what is said in it."""
 
+from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
 from harkje.corpora.readers.layout import MEDIA_SUFFIXES
-from harkje.errors import HarkjeError
 from harkje.text.formats import READERS
 
 
@@ -24,18 +24,19 @@ class Meeting:
 
 
 def find_meetings(paths: Iterable[Path]) -> list[Meeting]:
-    """These recordings and those below these folders, each with the documents beside it that have its name."""
-    recordings: dict[Path, None] = {}
-    for path in paths:
-        below = sorted(
-            file for file in path.rglob("*") if file.suffix.lower() in MEDIA_SUFFIXES and file.name[0] != "."
-        )
-        if path.is_dir() and not below:
-            raise HarkjeError(f"this folder holds no recording ({', '.join(MEDIA_SUFFIXES)}); check its name", path)
-        recordings |= dict.fromkeys(below or [path] * (path.suffix.lower() not in READERS))
-    documents: dict[Path, list[Path]] = {}
-    for folder in {path.parent for path in recordings}:
-        for file in sorted(folder.iterdir()):
-            if file.suffix.lower() in READERS:
-                documents.setdefault(file.with_suffix(""), []).append(file)
-    return [Meeting(path, tuple(documents.get(path.with_suffix(""), ()))) for path in recordings]
+    """The recordings among and below these paths, each with the documents beside it that have its name.
+
+    Of `raad.wav` and `raad.mp4`, only the less lossy one counts.
+    """
+    files = {file for path in paths for file in (path.rglob("*") if path.is_dir() else [path])}
+    recordings = {
+        file.with_suffix(""): file
+        for suffix in reversed(MEDIA_SUFFIXES)
+        for file in files
+        if file.suffix.lower() == suffix and not file.name.startswith(".")
+    }
+    documents = defaultdict(list)
+    for file in sorted(file for folder in {name.parent for name in recordings} for file in folder.iterdir()):
+        if file.suffix.lower() in READERS:
+            documents[file.with_suffix("")].append(file)
+    return [Meeting(recordings[name], tuple(documents[name])) for name in sorted(recordings)]

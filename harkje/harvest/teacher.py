@@ -41,9 +41,8 @@ class CtcTeacher:
     def expecting(self, papers: Sequence[Paper], weight: float = 0.0) -> "CtcTeacher":
         """With these papers in its language model, and without the second pass, whose models have not read them."""
         text, _, _ = self.system.adapter.text_of(papers)
-        return replace(
-            self, system=replace(self.system, decoder=biased(self.system.decoder, text, weight), rescorer=None)
-        )
+        decoder = biased(self.system.decoder, text, weight)
+        return replace(self, system=replace(self.system, decoder=decoder, rescorer=None))
 
     def label(self, media: Path, papers: Sequence[Paper] = ()) -> list[Word]:
         return self.words(self.listen(media), papers)
@@ -93,9 +92,10 @@ class WhisperTeacher:
         return list(chain.from_iterable(map(minutes.confirmed, passages)))
 
 
-def open_teacher(
-    model: str, language: str, lm: Path | None = None, weights: Path | None = None
-) -> CtcTeacher | WhisperTeacher:
+Teacher = CtcTeacher | WhisperTeacher
+
+
+def open_teacher(model: str, language: str, lm: Path | None = None, weights: Path | None = None) -> Teacher:
     if not is_whisper(model):
         return CtcTeacher.open(model, lm, weights)
     if lm or weights:

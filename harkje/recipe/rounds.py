@@ -9,17 +9,19 @@ import logging
 import shutil
 from collections.abc import Sequence
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from harkje.corpora.manifests import read_manifest
 from harkje.corpora.utterance import SPLITS
 from harkje.errors import HarkjeError
 from harkje.files import read_json, read_text, write_json, write_text
-from harkje.harvest.meetings import Meeting, find_meetings
 from harkje.model_names import model_version
 from harkje.recipe.runner import run_stages
 from harkje.recipe.stage import Stage
 from harkje.recipe.stages import HARVESTED, STAGES
 from harkje.recipe.work import Work
+
+if TYPE_CHECKING:  # a run with no rounds should start quickly
+    from harkje.harvest.meetings import Meeting
 
 TEACHER = "teacher.json"  # written last
 log = logging.getLogger("harkje")
@@ -28,10 +30,7 @@ log = logging.getLogger("harkje")
 def run_rounds(work: Work, last_stage: int) -> None:
     """Do the rounds that are left, up to the last harvest. The caller then runs the stages on that."""
     settings, folder = work.config.harvest, work.folder / "rounds"
-    if not settings.rounds:
-        _pool(work, None)
-        return
-    meetings, teacher = _sources(work, folder)
+    meetings, teacher = _sources(work, folder) if settings.rounds else ([], "")
     latest = None
     for number in range(1, settings.rounds + 1):
         if not (folder / str(number) / TEACHER).exists():
@@ -46,8 +45,10 @@ def run_rounds(work: Work, last_stage: int) -> None:
     _pool(work, latest)
 
 
-def _sources(work: Work, folder: Path) -> tuple[list[Meeting], str]:
+def _sources(work: Work, folder: Path) -> tuple[list["Meeting"], str]:
     """The meetings and the first teacher. Rounds that were made from others are removed."""
+    from harkje.harvest.meetings import find_meetings
+
     settings, notes = work.config.harvest, Stage(work, 0, folder)
     if not (meetings := find_meetings(notes.find(settings.recordings))):
         raise HarkjeError(f"harvest: no recording matches {', '.join(settings.recordings)}; check --corpus-root")
@@ -62,7 +63,8 @@ def _sources(work: Work, folder: Path) -> tuple[list[Meeting], str]:
     return meetings, teacher
 
 
-def _harvest(work: Work, meetings: Sequence[Meeting], teacher: str, folder: Path) -> None:
+def _harvest(work: Work, meetings: Sequence["Meeting"], teacher: str, folder: Path) -> None:
+    from harkje.corpora.manifests import read_manifest
     from harkje.harvest.folder import gather, report_lines
     from harkje.harvest.harvester import Harvester
     from harkje.harvest.teacher import open_teacher
