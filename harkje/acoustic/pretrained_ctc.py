@@ -30,7 +30,7 @@ class PretrainedCtc:
         tokenizer = from_pretrained(AutoTokenizer, name)
         names = {number: symbol for symbol, number in tokenizer.get_vocab().items()}
         symbols = [names.get(number, f"<unused {number}>") for number in range(config.vocab_size)]
-        delimiter = getattr(tokenizer, "word_delimiter_token", None)
+        delimiter = tokenizer.special_tokens_map.get("word_delimiter_token")  # the attribute forgets what was saved
         boundary = next((symbols.index(symbol) for symbol in (delimiter, "|", " ") if symbol in symbols), None)
         self.units = Units.foreign(symbols, config.pad_token_id, boundary)  # its CTC loss took padding as the blank
 

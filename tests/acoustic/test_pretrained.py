@@ -89,7 +89,7 @@ def test_greedy_transcription_equals_the_models_own(tmp_path, spoken):
     write_wav(tmp_path / "a.wav", spoken)
     expected = hf.AutoTokenizer.from_pretrained(tmp_path).decode(logits(read(tmp_path / "a.wav")).argmax(-1))
     transcript = Recognizer(tmp_path, search="greedy", precision="fp32").transcribe(tmp_path / "a.wav")
-    assert transcript.text.split() == expected.replace("[UNK]", "").split() != []
+    assert transcript.text.split() == expected.replace("[UNK]", "").replace("_", " ").split() != []
 
 
 def test_models_that_cannot_transcribe_are_refused(tmp_path):

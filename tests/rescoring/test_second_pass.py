@@ -77,7 +77,7 @@ class Listener:
         return [[self.text] for _ in hearings]
 
     def score(self, hearings, texts):
-        return [[-15.0 * sum(word in self.doubted for word in text.split()) for text in own] for own in texts]
+        return [[-40.0 * sum(word in self.doubted for word in text.split()) for text in own] for own in texts]
 
 
 @pytest.fixture(scope="module")
