@@ -87,7 +87,7 @@ def stream_samples(path: Path, start: float = 0.0, channel: int | None = None) -
 
 
 def live_samples(
-    source: Any, name: str, kind: str | None, options: Mapping[str, str], wait: float
+    source: Any, name: str, kind: str | None, options: Mapping[str, str], wait: float | None
 ) -> Iterator[Samples]:
     """Yield sound as it arrives from an address or a reader. `kind` and `options` are for FFmpeg's demuxer."""
     with av.open(source, "r", kind, dict(options), metadata_errors="ignore", timeout=wait) as container:

@@ -17,6 +17,8 @@ from harkje.errors import HarkjeError
 COMMANDS = {
     "transcribe": "turn recordings into transcripts and subtitles",
     "adapt": "adapt a model to the papers of a meeting",
+    "live": "caption a stream, a pipe or a growing file",
+    "serve": "run the transcription API, live captions and the review page",
     "subtitles": "check subtitle files, and render a saved transcript again",
     "diarize": "tell who speaks when",
     "align": "find the time of each word of a known text",

@@ -1,0 +1,1 @@
+"""Recognition of sound while it arrives."""

@@ -1,0 +1,37 @@
+"""When a guessed word becomes final. From then on it stays, whatever later guesses say."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import takewhile
+
+from harkje.transcript import Word
+
+# Seconds of sound after a word, for it to be final if it is:
+SURE_WAIT = 0.4  # in two guesses in a row, with at least the confidence below
+AGREED_WAIT = 0.9  # in two guesses in a row
+LONGEST_WAIT = 1.6  # anything else
+SURE = 0.8
+
+
+class Agreement:
+    """Local agreement between successive guesses, with a shorter wait for the words that the decoder is sure of."""
+
+    def __init__(self) -> None:
+        self.pending: list[Word] = []
+        self._final_until = 0.0
+
+    def settle(self, guess: Sequence[Word], heard_until: float) -> list[Word]:
+        """The words of the guess that are final now, and were not before."""
+        fresh = [word for word in guess if word.start + word.end > 2 * self._final_until]
+        if fresh and fresh[0].start < self._final_until:
+            fresh[0] = replace(fresh[0], start=self._final_until)
+        waited = [word.end + self._wait(word) <= heard_until for word in fresh]
+        final = fresh[: len(list(takewhile(bool, waited)))]
+        self.pending = fresh[len(final) :]
+        self._final_until = final[-1].end if final else self._final_until
+        return final
+
+    def _wait(self, word: Word) -> float:
+        if not any(old.text == word.text and old.start < word.end and word.start < old.end for old in self.pending):
+            return LONGEST_WAIT
+        return SURE_WAIT if word.confidence >= SURE else AGREED_WAIT

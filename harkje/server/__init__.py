@@ -1,0 +1,1 @@
+"""The service: files, live captions and corrections over HTTP."""
