@@ -1,0 +1,201 @@
+"""Harvesting and aligning joined English clips with an edited text: the labels, and a model trained on them."""
+
+import argparse
+import json
+import time
+from collections.abc import Iterator, Sequence
+from itertools import groupby, pairwise
+from pathlib import Path
+
+import numpy as np
+import soundfile
+import yaml
+from loose_text import edited
+from measure import HARKJE, print_table, run
+
+from harkje.acoustic.packing import Clip
+from harkje.adaptation.papers import Paper
+from harkje.audio.media import SAMPLE_RATE, probe
+from harkje.corpora.loading import load_corpus
+from harkje.corpora.manifests import write_manifest
+from harkje.corpora.settings import CorpusSettings
+from harkje.corpora.utterance import Utterance
+from harkje.files import read_json, write_text
+from harkje.harvest.alignment import align
+from harkje.harvest.selection import MARGIN, Stretch, select
+from harkje.harvest.settings import Options
+from harkje.harvest.teacher import CtcTeacher, open_teacher
+from harkje.lm.estimate import estimate
+from harkje.rescoring.contest import Sound
+from harkje.scoring.errors import Errors, count_errors, scoring_words
+from harkje.system import SENTENCE_PAUSE
+from harkje.transcript import Word
+
+MODEL = "facebook/wav2vec2-base-960h"
+PAPER_CONFIDENCE = 0.4
+CLOSE = 0.1  # seconds
+SEED_SHARE = 8  # every eighth training clip is 20 minutes
+BOOK_WORDS = 300_000
+SMALL_RECIPE = {
+    "languages": ["en"],
+    "text": {"sources": [{"path": "books.txt"}]},
+    "features": {"encoder": "openai/whisper-tiny", "balance": 0},
+    "train": {"network": {"width": 256, "layers": 4}, "batch_seconds": 30, "epochs": 3},
+    "rescore": {"whisper": False},
+    "score": {"audio_minutes": 0},
+}
+
+
+def english(data: Path) -> dict[str, list[Utterance]]:
+    folder = data / "speech/en-librispeech"
+    entries = load_corpus(CorpusSettings(name="en", format="tsv", path=str(folder), language="en"), [folder]).entries
+    return {split: [each.utterance for each in entries if each.split == split] for split in ("train", "dev", "test")}
+
+
+def join(clips: Sequence[Utterance], media: Path) -> np.ndarray:
+    """Write the clips 0.3 s apart, and beside them their edited text. Returns the times between which each lies."""
+    write_text(media.with_suffix(".txt"), "".join(f"{line}.\n\n" for line in edited(texts_of(clips))))
+    with soundfile.SoundFile(media, "w", SAMPLE_RATE, 1) as recording:
+        bounds = [0]
+        for clip in clips:
+            recording.write(Clip(clip).samples().clip(-1, 1))
+            bounds.append(recording.frames)
+    return np.array(bounds) / SAMPLE_RATE
+
+
+def texts_of(clips: Sequence[Utterance]) -> list[str]:
+    return [" ".join(scoring_words(clip.text, ())) for clip in clips]
+
+
+def heard(teacher: CtcTeacher, media: Path) -> list[Sound]:
+    if not (cache := media.with_suffix(".npz")).exists():
+        np.savez(cache, **{str(sound.start): sound.log_probs for sound in teacher.listen(media)})
+    return [
+        Sound(frames, teacher.system.acoustic.frame_shift, float(start)) for start, frames in np.load(cache).items()
+    ]
+
+
+def true_words(teacher: CtcTeacher, sounds: Sequence[Sound], texts: Sequence[str], bounds: np.ndarray) -> list[Word]:
+    """Each clip's own transcript, aligned by force within that clip."""
+    shift, units = sounds[0].frame_shift, teacher.system.acoustic.units
+    frames = np.tile(np.where(np.arange(len(units.symbols)) == units.blank, 0, -20.0), (round(bounds[-1] / shift), 1))
+    for sound in sounds:
+        frames[round(sound.start / shift) :][: len(sound.log_probs)] = sound.log_probs
+    parts = (Sound(frames, shift).part(round(start / shift), round(end / shift)) for start, end in pairwise(bounds))
+    aligned = (
+        teacher.system.decoder.align(p.log_probs, t.split(), shift, p.start) for p, t in zip(parts, texts, strict=True)
+    )
+    return [word for each in aligned for word in each.words]
+
+
+def paper_filter(words: Sequence[Word]) -> Iterator[Stretch]:
+    """Whole utterances by their mean confidence. Read speech has no fillers."""
+    cuts = [place for place, (a, b) in enumerate(pairwise(words), 1) if b.start - a.end > SENTENCE_PAUSE]
+    for first, end in pairwise([0, *cuts, len(words)]):
+        if np.mean([word.confidence for word in words[first:end]]) >= PAPER_CONFIDENCE:
+            before = (words[first - 1].end + words[first].start) / 2 if first else 0
+            after = (words[end - 1].end + words[end].start) / 2 if end < len(words) else np.inf
+            yield Stretch(
+                max(before, words[first].start - MARGIN), min(after, words[end - 1].end + MARGIN), words[first:end]
+            )
+
+
+def judged(stretches: Sequence[Stretch], truth: Sequence[Word], duration: float) -> list[str]:
+    """A stretch should hold the true words whose middles it holds."""
+    middles, errors = np.array([(word.start + word.end) / 2 for word in truth]), Errors()
+    for start, end, words in stretches:
+        said = truth[middles.searchsorted(start) : middles.searchsorted(end)]
+        errors += count_errors([word.text for word in said], scoring_words(" ".join(w.text for w in words), ()))
+    return [f"{sum(end - start for start, end, _ in stretches) / duration:.1%}", f"{errors.wer:.2f}"]
+
+
+def labels(arguments: argparse.Namespace) -> None:
+    corpus, media = english(arguments.data), arguments.work / f"{arguments.split}-{arguments.minutes}.wav"
+    clips = corpus[arguments.split] + corpus["train"]
+    clips = clips[: np.cumsum([Clip(clip).seconds for clip in clips]).searchsorted(60 * arguments.minutes) + 1]
+    bounds, plain = join(clips, media), CtcTeacher.open(MODEL)
+    sounds, papers, duration = heard(plain, media), [Paper.read(media.with_suffix(".txt"))], probe(media).duration
+    truth = true_words(plain, sounds, texts_of(clips), bounds)
+    estimate([arguments.data / "text/en/books.txt"], 3).save(arguments.work / "books")
+    books, weight = CtcTeacher.open(MODEL, arguments.work / "books"), Options().text_weight
+    ways = {
+        "wav2vec 2.0, the text": lambda: plain.expecting(papers, weight).words(sounds, papers),
+        "wav2vec 2.0, the text and a trigram": lambda: books.expecting(papers, weight).words(sounds, papers),
+        "wav2vec 2.0, a trigram": lambda: books.words(sounds),
+        "wav2vec 2.0 alone": lambda: plain.words(sounds),
+    }
+    if arguments.whisper:
+        whisper = open_teacher(arguments.whisper, "en")
+        ways |= {f"{arguments.whisper}, the text": lambda: whisper.label(media, papers)}
+        ways |= {f"{arguments.whisper} alone": lambda: whisper.label(media)}
+    rows = []
+    for name, label in ways.items():
+        started, words = time.process_time(), label()
+        ours, seconds = select(words, duration).stretches, time.process_time() - started
+        figures = (judged(stretches, truth, duration) for stretches in (ours, list(paper_filter(words))))
+        rows.append([name, *next(figures), *next(figures), f"{seconds:.1f}"])
+    print(f"{duration / 60:.1f} minutes, {len(truth):,} words\n")
+    print_table(["Teacher", "Kept", "Label WER", "Kept by the paper's filter", "Label WER", "CPU seconds"], rows)
+
+    started = time.process_time()
+    timed = align(plain, sounds, Paper("", "", texts_of(clips), []), duration)
+    off = np.array([max(abs(a.start - b.start), abs(a.end - b.end)) for a, b in zip(timed, truth, strict=True)])
+    figures = [np.mean([word.confidence > 0 for word in timed]), np.mean(off <= CLOSE)]
+    row = [*(f"{share:.2%}" for share in figures), f"{off.max():.2f}", f"{time.process_time() - started:.1f}"]
+    print_table(["Words aligned", f"Within {CLOSE} s", "Worst, s", "CPU seconds"], [row])
+
+
+def training(arguments: argparse.Namespace) -> None:
+    corpus, work = english(arguments.data), arguments.work
+    seed, rest = corpus["train"][::SEED_SHARE], [each for n, each in enumerate(corpus["train"]) if n % SEED_SHARE]
+    for name, clips in {
+        "seed/train": seed,
+        "seed/dev": corpus["dev"][::4],
+        "seed/test": corpus["test"],
+        "rest/train": rest,
+    }.items():
+        write_manifest(work / f"{name}.jsonl", clips)
+    for speaker, clips in groupby(rest, lambda clip: clip.speaker):
+        if not (media := work / f"recordings/{speaker}.wav").exists():
+            join(list(clips), media)
+    lines = (arguments.data / "text/en/books.txt").read_text(encoding="utf-8").splitlines()
+    step = sum(len(line.split()) for line in lines) // BOOK_WORDS
+    write_text(work / "books.txt", "".join(f"{line}.\n\n" for line in lines[::step]))
+
+    own, others = ({"name": name, "format": "lhotse", "path": name} for name in ("seed", "rest"))
+    setups = {
+        "20 minutes": {"train": SMALL_RECIPE["train"] | {"epochs": 16}},
+        "The rest harvested": {"harvest": {"rounds": 1, "recordings": "recordings", "teacher": "exp-0/model"}},
+        "The rest with true transcripts": {"data": {"corpora": [own, others | {"splits": ["train"]}]}},
+    }
+    rows = []
+    for number, (name, changes) in enumerate(setups.items()):
+        write_text(work / "recipe.yaml", yaml.safe_dump(SMALL_RECIPE | {"data": {"corpora": [own]}} | changes))
+        run(*HARKJE, "run", work, "--work", exp := work / f"exp-{number}")
+        with (exp / "data/train.jsonl").open(encoding="utf-8") as cuts:
+            minutes = sum(json.loads(cut)["duration"] for cut in cuts) / 60
+        (scores,) = read_json(exp / "score/scores.json").values()
+        rows.append([name, f"{minutes:.0f}", scores["dev"]["wer"], scores["test"]["wer"]])
+    print_table(["Training speech", "Minutes", "Dev WER", "Test WER"], rows)
+    before, harvested, true = (row[-1] for row in rows)
+    print(f"Harvesting recovers {(before - harvested) / (before - true):.0%} of the gap.")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    jobs = parser.add_subparsers(required=True)
+    for job, summary in {labels: "what is kept, and how right it is", training: "three small systems"}.items():
+        command = jobs.add_parser(job.__name__, help=summary)
+        command.add_argument("data", type=Path, help="the data root")
+        command.add_argument("work", type=Path, help="a folder that keeps the recordings, posteriors and models")
+        command.set_defaults(run=job)
+        if job is labels:
+            command.add_argument("--split", choices=("dev", "test"), default="test", help="training clips follow it")
+            command.add_argument("--minutes", type=int, default=60)
+            command.add_argument("--whisper", metavar="MODEL", help="a Whisper teacher too")
+    arguments = parser.parse_args()
+    arguments.run(arguments)
+
+
+if __name__ == "__main__":
+    main()
