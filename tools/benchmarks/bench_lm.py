@@ -13,9 +13,10 @@ from measure import HARKJE, Run, print_table, run
 
 from harkje.lm.arpa import open_model
 from harkje.lm.corpus import Corpus
+from harkje.lm.estimate import estimate
 from harkje.lm.ngram import END, SPECIAL_WORDS, START
 
-PARTS = ("speed", "scale", "agreement")
+PARTS = ("speed", "scale", "opening", "agreement")
 REPEATS = 3
 
 
@@ -47,9 +48,11 @@ def main() -> None:
             once = own(3)
             write_tenfold(arguments.text, folder / "tenfold.txt")
             print_runs({"once": once, "ten times the text": own(3, folder / "tenfold.txt")})
+        if "opening" in arguments.only:
+            own(5)
+            opening(folder)
         if "agreement" in arguments.only:
             print_table(["order", "n-grams", "largest difference"], [agreement(n, own, peer, folder) for n in (3, 5)])
-            opening(folder)
 
 
 def print_runs(runs: dict[str, Run]) -> None:
@@ -92,8 +95,14 @@ def opening(folder: Path) -> None:
         return f"{time.perf_counter() - started:.2f}"
 
     run(*HARKJE, "lm", "convert", folder / "own.arpa", "--binary", "-o", folder / "binary")
+    (folder / "word.txt").write_text("the\n")
+    estimate([folder / "word.txt"], 1).log_probs(["the"])  # loads the kernels
     rows = [
         ["binary folder", seconds(lambda: open_model(folder / "binary").log_probs(["the"]))],
+        [
+            "the same, as a whole process",
+            seconds(lambda: run(*HARKJE, "lm", "ppl", folder / "binary", folder / "word.txt")),
+        ],
         ["ARPA", seconds(lambda: open_model(folder / "own.arpa").log_probs(["the"]))],
         ["ARPA, by KenLM", seconds(lambda: kenlm.Model(str(folder / "own.arpa")).score("the"))],
     ]

@@ -91,7 +91,7 @@ def numbers(data: Path) -> None:
     print(f"Frisian numbers as the spelling guide has them: {right} of {len(rows)}\n")
 
 
-def speed(data: Path, tagger: Tagger, prompts: dict[str, Material], words: int) -> None:
+def time_command(data: Path, tagger: Tagger, words: int) -> list[str]:
     files = [*data.glob("council/**/*minutes*.txt"), *data.glob("council/earlier_minutes/*"), *data.glob("text/fy/*")]
     with tempfile.TemporaryDirectory() as name:
         folder, sizes, total = Path(name), {file: len(file.read_text().split()) for file in sorted(files)}, 0
@@ -103,7 +103,15 @@ def speed(data: Path, tagger: Tagger, prompts: dict[str, Material], words: int) 
                     total += size
         tagger.save(folder / "tagger")
         ours = run(*HARKJE, "text", folder / "documents", "--tagger", folder / "tagger", "-o", folder / "out.txt")
+    return row("`harkje text --tagger`: clean, normalise and tag", total, ours.seconds, f"{ours.peak_mib:.0f}")
 
+
+def row(job: str, words: int, seconds: float, memory: str = "") -> list[str]:
+    return [job, f"{words:,}", f"{seconds:.1f}", memory, f"{round(words / seconds, -3):,.0f}"]
+
+
+def speed(data: Path, tagger: Tagger, prompts: dict[str, Material], words: int) -> None:
+    rows = [time_command(data, tagger, size) for size in (words // 10, words)]
     sample = read_materials(data, {"nl": ["council/meetings/2025-05-08/minutes.txt"]})["nl"].sentences[:PEER_SENTENCES]
     peer = make_pipeline(CountVectorizer(analyzer="char_wb", ngram_range=(1, 3)), MultinomialNB())
     training = [(" ".join(line), code) for code, material in prompts.items() for line in material.sentences[:2000]]
@@ -111,19 +119,8 @@ def speed(data: Path, tagger: Tagger, prompts: dict[str, Material], words: int) 
     started = time.perf_counter()
     peer.predict([" ".join(sentence) for sentence in sample])
     tagged = len(peer.predict([word for sentence in sample for word in sentence]))
-    seconds = time.perf_counter() - started
-    print_table(
-        ["Job", "Words", "Seconds", "CPU seconds", "Peak MiB", "Words a second"],
-        [
-            [
-                "`harkje text --tagger`: clean, normalise and tag, start-up included",
-                f"{total:,}",
-                *(f"{value:.0f}" for value in (ours.seconds, ours.cpu_seconds, ours.peak_mib)),
-                f"{total / ours.seconds:,.0f}",
-            ],
-            ["scikit-learn naive Bayes: tag only", f"{tagged:,}", f"{seconds:.1f}", "", "", f"{tagged / seconds:,.0f}"],
-        ],
-    )
+    rows.append(row("scikit-learn's naive Bayes: tag only", tagged, time.perf_counter() - started))
+    print_table(["Job", "Words", "Seconds", "Peak MiB", "Words a second"], rows)
 
 
 if __name__ == "__main__":
