@@ -14,7 +14,8 @@ from harkje.recipe.config import parse_config
 SETTINGS = "languages: [fy]\ndata: {corpora: [{name: a, format: tsv, path: a}]}\n"
 SCRIPTS = {
     0: "(stage.output / 'n').write_text('clips')",
-    1: "(stage.output / 'words').write_text(''.join(stage.source(p).read_text().lower() for p in stage.find(['*.txt'])))",
+    1: "(stage.output / 'words').write_text(str([stage.source(p).read_text().lower() for p in stage.find(['*.txt'])]))",
+    2: "pass",
     3: "(stage.output / 'list').write_text(stage.input('text/words').read_text())",
     4: "(stage.output / 'arpa').write_text(str(stage.settings(LmSettings).order) + stage.input('lexicon').name)",
     5: "(stage.output / 'frames').write_text(stage.input('data/n').read_text())",
@@ -48,7 +49,7 @@ def stages_run(harkje, recipe):
 
 
 def test_exactly_the_stages_that_depend_on_a_change_run(recipe, stages_run):
-    assert stages_run() == [0, 1, 3, 4, 5]
+    assert stages_run() == [0, 1, 2, 3, 4, 5]
     assert stages_run() == []
     os.utime(recipe / "a.txt")
     assert stages_run() == []

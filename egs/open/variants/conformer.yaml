@@ -1,0 +1,1 @@
+train: {network: {kind: conformer, width: 144, layers: 3}}

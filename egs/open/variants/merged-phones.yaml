@@ -1,0 +1,1 @@
+lexicon: {units: merged-phones}

@@ -1,0 +1,1 @@
+lexicon: {units: pieces, pieces: 150}
