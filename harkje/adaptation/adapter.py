@@ -13,7 +13,6 @@ from harkje.adaptation.names import Cases, Names
 from harkje.adaptation.papers import Paper, Source, passages_of, read_papers
 from harkje.decoder.decoder import Decoder
 from harkje.decoder.terms import MAX_LENGTH, MAX_TERMS, Term
-from harkje.decoder.vocabulary import ModelWords
 from harkje.errors import HarkjeError
 from harkje.files import read_json
 from harkje.lexicon.writing import Writer
@@ -23,7 +22,7 @@ from harkje.readable.restorer import Restorer
 from harkje.readable.vocabulary import Vocabulary
 from harkje.settings import check
 from harkje.tags import split_tag, tag
-from harkje.text.capitals import Capitals
+from harkje.text.capitals import is_abbreviation
 from harkje.text.folding import fold
 from harkje.text.material import Material
 from harkje.text.passage import Passage
@@ -69,7 +68,7 @@ class Adapter:
     ) -> Adapted:
         """`standing` are the terms that the model has already. `weight` is the papers' share; 0 chooses one."""
         edits = edits or Edits()
-        spoken = self._spoken(papers)
+        spoken = self.spoken(papers)
         text, languages = spoken.text, spoken.languages
         settled = set(map(key_of, standing))
         found = [finding for finding in self._findings(papers, text, languages) if finding.key not in settled]
@@ -93,19 +92,19 @@ class Adapter:
         return Adapted(decoder, terms, findings, len(text.tokens) - text.sentence_count, spoken.tagger, restorer)
 
     def read(self, documents: Source | Iterable[Source], language: str = "") -> Spoken:
-        return self._spoken(read_papers(documents, language))
+        return self.spoken(read_papers(documents, language))
 
     def take(self, sentences: Iterable[str], language: str = "") -> Spoken:
         """As `read`, for written sentences that are at hand."""
-        return self._spoken([Paper(language, list(sentences))])
+        return self.spoken([Paper(language, list(sentences))])
 
     def biased(self, spoken: Spoken, weight: float = 0.0) -> Decoder:
         """The decoder with only its lexicon and its language model adapted."""
         return biased(self.decoder, spoken.text, weight)
 
-    def _spoken(self, papers: Sequence[Paper]) -> Spoken:
+    def spoken(self, papers: Sequence[Paper]) -> Spoken:
         stated = sorted({paper.language for paper in papers} - {""})
-        languages = self.decoder.languages if self._model.ids else tuple(stated)
+        languages = self.decoder.languages if self.decoder.model_words.ids else tuple(stated)
         if languages and (foreign := set(stated) - set(languages)):
             raise HarkjeError(f"the model has no language '{min(foreign)}'; it has {', '.join(languages)}")
         passages = passages_of(papers, guess=not languages)
@@ -124,7 +123,7 @@ class Adapter:
     def _new_tagger(self, languages: Sequence[str], passages: Sequence[Passage]) -> Tagger:
         """It learns from the words of the language model, and from the papers whose language is stated."""
         materials = {language: Material() for language in languages}
-        for word, language in (split_tag(token, languages) for token in self._model.ids):
+        for word, language in (split_tag(token, languages) for token in self.decoder.model_words.ids):
             for each in [language] if language else languages:
                 materials[each].listed.add(word)
         for passage in passages:
@@ -136,8 +135,7 @@ class Adapter:
         names = Names((line for paper in papers for line in paper.sentences + paper.labels), self._cases, self._is_new)
         findings = {}
         for name, count in names.found().items():
-            (capitals := Capitals()).count(name + " x")
-            kind: Kind = "abbreviation" if " " not in name and capitals.abbreviations() else "name"
+            kind: Kind = "abbreviation" if " " not in name and is_abbreviation(name) else "name"
             findings[fold(name)] = Finding(Term(name, NAME_WEIGHT), kind, count)
         uses: dict[str, Counter[str]] = defaultdict(Counter)
         for token, count in list(zip(text.words, text.word_counts().tolist(), strict=True))[len(SPECIAL_WORDS) :]:
@@ -175,12 +173,8 @@ class Adapter:
         return text.renamed(edit)
 
     def _is_new(self, word: str) -> bool:
-        model = self._model
+        model = self.decoder.model_words
         return all(model.find(word, language) == UNKNOWN for language in self.decoder.languages or [""])
-
-    @cached_property
-    def _model(self) -> ModelWords:
-        return ModelWords(self.decoder.lm)
 
     @cached_property
     def _cases(self) -> Cases:

@@ -11,11 +11,12 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.epilog = "example: harkje adapt egs/open/exp/model agenda.pdf moasjes/ --terms leden.csv -o model-maaie"
     add = parser.add_argument
     add("model", metavar="MODEL", help="a model folder, or a Hugging Face CTC model")
-    add("documents", type=document, nargs="*", metavar="DOCUMENT", help="a file or a folder; fy=PATH states a language")
+    documents = add("documents", type=document, nargs="+", metavar="DOCUMENT", help="a file or a folder, or fy=PATH")
+    documents.required, documents.default = False, []  # with nargs="*", none could follow an option
     add("-o", "--output", type=Path, required=True, metavar="MODEL2", help="the folder to write")
     add("--terms", type=Path, metavar="FILE", help="names and terms to add, or an edited terms.tsv of an earlier run")
-    add("--language", type=language_code, default="", metavar="LANG", help="of the documents that state none")
-    add("--weight", type=float, default=0.0, metavar="W", help="the documents' share of the language model (up to 0.1)")
+    add("--language", type=language_code, metavar="LANG", help="of the documents that state none")
+    add("--weight", type=float, metavar="W", help="the documents' share of the language model (up to 0.1)")
     add("--lm", type=Path, metavar="ARPA|DIR", help="a language model to mix them into, in place of the model's own")
     add("--weights", type=Path, metavar="JSON", help="decoding weights that `harkje tune` wrote")
     add(
@@ -36,6 +37,6 @@ def document(text: str) -> Path | tuple[str, Path]:
 def _adapt(arguments: argparse.Namespace) -> None:
     from harkje.adaptation.folder import LIST, adapt
 
-    options = {name: value for name, value in vars(arguments).items() if name != "run"}
+    options = {name: value for name, value in vars(arguments).items() if name != "run" and value is not None}
     print(adapt(**options))
     print(f"To change what was added, edit {arguments.output / LIST} and run this again with it as --terms.")

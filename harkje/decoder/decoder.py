@@ -16,7 +16,7 @@ from harkje.decoder.nbest import Hypothesis, nbest
 from harkje.decoder.settings import DecodeSettings
 from harkje.decoder.stream import Setup, Stream
 from harkje.decoder.terms import Term
-from harkje.decoder.vocabulary import ModelWords, lexicon_graph, lexicon_of, no_model, with_model_words
+from harkje.decoder.vocabulary import ModelWords, grown_graph, lexicon_graph, lexicon_of, new_words, no_model
 from harkje.errors import HarkjeError
 from harkje.files import atomic_folder
 from harkje.lexicon.lexicon import Lexicon
@@ -88,11 +88,23 @@ class Decoder:
         """Use another language model, in any letter case and tagged or not. Its new words join the lexicon."""
         model = ModelWords(lm)
         languages = tuple(dict.fromkeys((*self.languages, *model.languages)))
-        lexicon = with_model_words(self.lexicon, model, self._pronouncer, languages)
+        lexicon = self.lexicon
+        lexicon.entries += new_words(model.ids, lexicon.words, self._pronouncer, languages).entries
         if not any(entry.word in model.ids or entry.word.rpartition("-")[0] in model.ids for entry in lexicon.entries):
             raise HarkjeError("the acoustic model can write no word of this language model; use one for its language")
         graph, words = lexicon_graph(self.units, lexicon, model, languages)
         return self._with(languages=languages, _model=model, _graph=graph, _words=words)
+
+    def with_mixture(self, lm: NgramModel) -> "Decoder":
+        """As `with_lm`, and several times faster, for a `mix` of this decoder's model with others of its languages."""
+        assert lm.words[: len(self.lm.words)] == self.lm.words
+        model = ModelWords(lm, self._model)
+        graph, words = grown_graph(self._graph, self._words, model, self._pronouncer, self.languages)
+        return self._with(_model=model, _graph=graph, _words=words)
+
+    @property
+    def model_words(self) -> ModelWords:
+        return self._model
 
     @property
     def lexicon(self) -> Lexicon:

@@ -1,12 +1,12 @@
 """The words that the decoder knows, tied to their units and to a language model."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property, reduce
 
 import numpy as np
 
-from harkje.decoder.graph import LEXICON, NONE, Graph, blank_entries, join, label, prefix_trees
+from harkje.decoder.graph import LEXICON, NONE, Graph, blank_entries, concatenate, join, label, prefix_trees
 from harkje.decoder.passing import LN10
 from harkje.decoder.spelling import spelling_graph
 from harkje.errors import HarkjeError
@@ -33,6 +33,7 @@ class ModelWords:
     """A language model's words, whatever their letter case, and whether they are tagged or not."""
 
     lm: NgramModel
+    start: "ModelWords | None" = None  # of a model whose words are the first of this one
 
     @cached_property
     def unigrams(self) -> np.ndarray:
@@ -41,9 +42,10 @@ class ModelWords:
     @cached_property
     def ids(self) -> dict[str, int]:
         """Of words that differ in case alone, the likeliest stands for all."""
-        folded = fold("\n".join(self.lm.words)).split("\n")
-        order = np.argsort(self.unigrams, kind="stable").tolist()
-        return {folded[word]: word for word in order if word >= len(SPECIAL_WORDS)}
+        first = len(self.start.lm.words if self.start else SPECIAL_WORDS)
+        folded = fold("\n".join(self.lm.words[first:])).split("\n")
+        own = {folded[word]: first + word for word in np.argsort(self.unigrams[first:], kind="stable").tolist()}
+        return own | self.start.ids if self.start else own
 
     @cached_property
     def languages(self) -> tuple[str, ...]:
@@ -52,7 +54,7 @@ class ModelWords:
     def find(self, word: str, language: str) -> int:
         return self.ids.get(tag(word, language)) or self.ids.get(word, UNKNOWN)
 
-    def entries(self, lm_words: Sequence[int]) -> tuple[np.ndarray, np.ndarray]:
+    def entries(self, lm_words: Sequence[int] | np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Entries for these words, and their unigram scores. A word that the model lacks is priced as its rarest."""
         possible = self.unigrams[len(SPECIAL_WORDS) :]
         rarest = possible[possible > NEVER * LN10 / 2].min(initial=0)
@@ -66,21 +68,56 @@ def lexicon_graph(
     units: Units, lexicon: Lexicon, model: ModelWords, languages: Sequence[str]
 ) -> tuple[Graph, list[str]]:
     """The lexicon's tree, with a spelling model for each language if the units can spell; and the untagged words."""
-    spellings = _spellings(lexicon, units)
+    words: dict[str, int] = {}
+    entries = _entries(lexicon, model, languages, words)
+    return _graph(units, _spellings(lexicon, units), entries, model, languages), list(words)
+
+
+def grown_graph(
+    graph: Graph, words: Sequence[str], model: ModelWords, pronouncer: Pronouncer, languages: Sequence[str]
+) -> tuple[Graph, list[str]]:
+    """What `lexicon_graph` gives for a graph's lexicon and the words that `model` has after those of its `start`.
+
+    Only the new words, and those that the old model lacked, are looked at one by one.
+    """
+    assert model.start
+    spellings, units, tags = _spellings_in(graph), pronouncer.units, (*languages, "")
+    entries = graph.entries[: len(spellings)].copy()
+    unknown = np.flatnonzero(entries["lm_word"] == UNKNOWN)
+    lacked = [(words[word], tags[language]) for word, language in entries[["word", "language"]][unknown].tolist()]
+    entries["lm_word"][unknown] = [model.find(*token) for token in lacked]
+    tokens = dict.fromkeys(fold(word) for word in model.lm.words[len(model.start.lm.words) :])
+    tokens = {token: None for token in tokens if token not in model.start.ids}
+    added = new_words(tokens, [tag(*token) for token in lacked], pronouncer, languages)
+    numbers = dict(zip(words, range(len(words)), strict=True))
+    entries = concatenate([entries, _entries(added, model, languages, numbers)])
+    return _graph(units, spellings + _spellings(added, units), entries, model, languages), list(numbers)
+
+
+def _entries(lexicon: Lexicon, model: ModelWords, languages: Sequence[str], words: dict[str, int]) -> np.ndarray:
+    """`words` numbers the untagged words, and gains those that it lacks."""
     numbers = {"": NONE} | {language: number for number, language in enumerate(languages)}
     tokens = [split_tag(entry.word, numbers) for entry in lexicon.entries]
-    words: dict[str, int] = {}
-    entries, scores = model.entries([model.find(*token) for token in tokens])
+    entries = blank_entries(len(tokens))
+    entries["lm_word"] = [model.find(*token) for token in tokens]
     entries["word"] = [words.setdefault(word, len(words)) for word, _ in tokens]
-    entries["label"] = np.fromiter(map(label, words), np.int32)[entries["word"]]
+    entries["label"] = [label(word) for word, _ in tokens]
     entries["language"] = [numbers[language] for _, language in tokens]
+    return entries
+
+
+def _graph(
+    units: Units, spellings: Sequence[Sequence[int]], entries: np.ndarray, model: ModelWords, languages: Sequence[str]
+) -> Graph:
+    priced, scores = model.entries(entries["lm_word"])
+    entries["lm_offset"] = priced["lm_offset"]
     parts = [prefix_trees(LEXICON, spellings, entries, scores, np.zeros(len(entries), int))]
     if not units.phonetic:
         for language in sorted(set(entries["language"].tolist()) - {NONE}) or [0 if len(languages) == 1 else NONE]:
             known = np.flatnonzero(np.isin(entries["language"], (language, NONE)))
             sample = [spellings[entry] for entry in known[:: len(known) // SPELLING_SAMPLE + 1].tolist()]
             parts.append(spelling_graph(units, sample, language, -model.unigrams[UNKNOWN]))
-    return reduce(join, parts), list(words)
+    return reduce(join, parts)
 
 
 def _spellings(lexicon: Lexicon, units: Units) -> list[tuple[int, ...]]:
@@ -94,29 +131,40 @@ def _spellings(lexicon: Lexicon, units: Units) -> list[tuple[int, ...]]:
     return spellings
 
 
+def _spellings_in(graph: Graph) -> list[tuple[int, ...]]:
+    """Those of the lexicon's entries, read back from its tree, in which arc n leads to node n + 1."""
+    size = int(np.count_nonzero(graph.nodes["kind"][:-1] == LEXICON))
+    nodes, arc_units = graph.nodes[: size + 1], np.ascontiguousarray(graph.arcs["unit"][: size - 1])
+    parents, ends = (np.repeat(np.arange(size), np.diff(nodes[name])) for name in ("first_arc", "first_entry"))
+    spellings: list[tuple[int, ...]] = []
+    paths, first = np.zeros((1, 0), np.int32), 0  # of the nodes at one depth, which are numbered from `first`
+    while len(paths):
+        last = first + len(paths)
+        own = paths[ends[nodes["first_entry"][first] : nodes["first_entry"][last]] - first]
+        spellings += zip(*own.T.tolist(), strict=True)
+        arcs = slice(nodes["first_arc"][first], nodes["first_arc"][last])
+        paths, first = np.column_stack([paths[parents[arcs] - first], arc_units[arcs]]), last
+    return spellings
+
+
 def lexicon_of(graph: Graph, words: Sequence[str], units: Units, languages: Sequence[str]) -> Lexicon:
     """Read the lexicon back from its tree."""
-    size = int(np.count_nonzero(graph.nodes["kind"][:-1] == LEXICON))
-    nodes, tags = graph.nodes[: size + 1], (*languages, "")
-    parents = np.repeat(np.arange(size), np.diff(nodes["first_arc"])).tolist()
-    spellings: list[tuple[str, ...]] = [()]
-    for parent, unit in zip(parents, graph.arcs["unit"][: size - 1].tolist(), strict=True):
-        spellings.append((*spellings[parent], units.symbols[unit]))
-    ends = np.repeat(np.arange(size), np.diff(nodes["first_entry"])).tolist()
-    rows = zip(ends, graph.entries[["word", "language"]][: len(ends)].tolist(), strict=True)
-    return Lexicon([Entry(tag(words[word], tags[language]), spellings[end], "") for end, (word, language) in rows])
+    spellings, tags = _spellings_in(graph), (*languages, "")
+    rows = zip(spellings, graph.entries[["word", "language"]][: len(spellings)].tolist(), strict=True)
+    name = units.symbols.__getitem__
+    return Lexicon([Entry(tag(words[word], tags[code]), tuple(map(name, ids)), "") for ids, (word, code) in rows])
 
 
-def with_model_words(lexicon: Lexicon, model: ModelWords, pronouncer: Pronouncer, languages: Sequence[str]) -> Lexicon:
-    """The lexicon, and the words that only the model has. An untagged one may be of any language."""
-    known = {entry.word for entry in lexicon.entries}
-    known |= {split_tag(word, languages)[0] for word in known}
-    tokens = [
-        tag(word, each)
-        for word, language in (split_tag(token, languages) for token in model.ids if token not in known)
+def new_words(
+    tokens: Iterable[str], known: Collection[str], pronouncer: Pronouncer, languages: Sequence[str]
+) -> Lexicon:
+    """Entries for those of a model's words that are not `known`. An untagged one may be of any language."""
+    known = {*known, *(split_tag(word, languages)[0] for word in known)}
+    parts = dict.fromkeys(
+        (word, each)
+        for word, language in (split_tag(token, languages) for token in tokens if token not in known)
         for each in ([language] if language else languages or [""])
-    ]
+    )
     if not pronouncer.units.phonetic:
-        return Lexicon(lexicon.entries + Lexicon.spelled(tokens, pronouncer.units, languages).entries)
-    said = [Entry(token, units, "") for token in tokens for units in pronouncer.pronounce(*split_tag(token, languages))]
-    return Lexicon(lexicon.entries + said)
+        return Lexicon.spelled((tag(*part) for part in parts), pronouncer.units, languages)
+    return Lexicon(pronouncer.entries(parts))
