@@ -6,12 +6,18 @@ from typing import TYPE_CHECKING, Any
 from harkje.errors import HarkjeError
 
 if TYPE_CHECKING:
+    from harkje.adaptation.folder import adapt
     from harkje.recognizer import Recognizer
     from harkje.transcript import Transcript, Word
 
 __version__ = "0.1.0"
-__all__ = ["HarkjeError", "Recognizer", "Transcript", "Word"]
-_HOMES = {"Recognizer": "harkje.recognizer", "Transcript": "harkje.transcript", "Word": "harkje.transcript"}
+__all__ = ["HarkjeError", "Recognizer", "Transcript", "Word", "adapt"]
+_HOMES = {
+    "Recognizer": "harkje.recognizer",
+    "Transcript": "harkje.transcript",
+    "Word": "harkje.transcript",
+    "adapt": "harkje.adaptation.folder",
+}
 
 
 def __getattr__(name: str) -> Any:

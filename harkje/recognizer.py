@@ -10,10 +10,13 @@ from pathlib import Path
 
 from harkje.acoustic.settings import Precision
 from harkje.acoustic.workers import map_windows
+from harkje.adaptation.findings import Edits, Terms
+from harkje.adaptation.hotwords import hotwords
+from harkje.adaptation.papers import Source, read_papers
+from harkje.adaptation.two_pass import after_first_pass, remembering
 from harkje.audio.media import probe
 from harkje.audio.windows import End, Excerpt, Window, windows_of
 from harkje.decoder.settings import Method
-from harkje.decoder.terms import Term, read_terms
 from harkje.errors import HarkjeError
 from harkje.progress import progress
 from harkje.readable.restorer import Restorer
@@ -42,14 +45,17 @@ class _Found:
 class Recognizer:
     """A model, ready to transcribe: a recipe's model folder, or a Hugging Face CTC or Whisper model's name or folder.
 
-    The options are those of `harkje transcribe`. `speakers` is True, or a timeline; `terms` is a file or a list.
+    The options are those of `harkje transcribe`. `speakers` is True, or a timeline; `terms` is a file or a list;
+    `context` is a document or a folder of them, or a list of those, each perhaps in a pair after its language.
     """
 
     def __init__(
         self,
         model: str | Path,
         *,
-        terms: str | Path | Iterable[Term | str] | None = None,
+        terms: Terms = None,
+        context: Source | Sequence[Source] = (),
+        two_pass: bool = False,
         speakers: bool | str | Path | None = False,
         speaker_count: int | None = None,
         language: str = "",
@@ -59,25 +65,26 @@ class Recognizer:
         search: Method | None = None,
         precision: Precision = "auto",
     ) -> None:
-        listed = read_terms(Path(terms)) if isinstance(terms, str | Path) else terms or ()
-        wanted = [Term(term) if isinstance(term, str) else term for term in listed]
-        self._language = language
+        edits, papers = Edits.of(terms), read_papers(context)
+        self._language, self._two_pass = language, two_pass
         self._timeline = Path(speakers) if isinstance(speakers, str | Path) else None
         embedder = Path(model, "speakers") if Path(model, "speakers").is_dir() else DEFAULT_EMBEDDER
         self._load_diarizer = cache(lambda: Diarizer(embedder, speaker_count))
         self._diarizer = self._load_diarizer() if speakers is True or speaker_count else None
         self._engine: System | WhisperRecognizer
         if is_whisper(str(model)):
-            if lm or weights:
-                raise HarkjeError("a Whisper model takes no language model or weights; name a CTC model", model)
-            texts, greedy = [term.text for term in wanted], fast or search == "greedy"
+            if lm or weights or two_pass:
+                raise HarkjeError("a Whisper model has no language model to replace or adapt; name a CTC model", model)
+            texts, greedy = hotwords(papers, edits), fast or search == "greedy"
             self._engine = WhisperRecognizer(
                 str(model), terms=texts, language=language, greedy=greedy, precision=precision
             )
             self._restorer = Restorer()
             return
         files = (Path(lm) if lm else None, Path(weights) if weights else None)
-        self._engine = System.open(model, *files, wanted, search, fast, precision)
+        self._engine = System.open(model, *files, () if papers else edits.terms, search, fast, precision)
+        if papers:
+            self._engine = self._engine.adapted(papers, edits, language)
         self._restorer = self._engine.restorer
         self._speaker_pass = SpeakerPass.needed_by(self._engine.acoustic, embedder)
 
@@ -87,17 +94,16 @@ class Recognizer:
         return self._engine if isinstance(self._engine, System) else None
 
     def with_options(
-        self, terms: Sequence[str] = (), context: Sequence[Path] = (), speakers: bool = False
+        self, terms: Sequence[str] = (), context: Sequence[Source] = (), speakers: bool = False
     ) -> "Recognizer":
         """A recogniser for one job, which shares this one's networks. A Whisper model takes only `speakers`."""
         other = copy(self)
         other._diarizer = self._load_diarizer() if speakers else self._diarizer
         if system := self.system:
-            system = system.adapted(context) if context else system
-            if terms:
-                decoder = system.decoder.with_terms(terms)
-                rescorer = system.rescorer and replace(system.rescorer, decoder=decoder)
-                system = replace(system, decoder=decoder, rescorer=rescorer, restorer=system.restorer.with_terms(terms))
+            if context:
+                system = system.adapted(read_papers(context), Edits.of(terms), self._language)
+            elif terms:
+                system = system.with_terms(terms)
             other._engine, other._restorer = system, system.restorer
         return other
 
@@ -112,14 +118,29 @@ class Recognizer:
         files = [Path(path) for path in paths]
         if self._timeline and files:
             read_timeline(self._timeline, files[0])  # so that it fails now, and not after hours of work
-        if isinstance(self._engine, System):
+        if isinstance(self._engine, System) and not self._two_pass:
             yield from self._in_windows(self._engine, files, on_progress)
             return
         for path in files:
             try:
-                yield self._finished(path, self._engine.transcribe(path), None)
+                if isinstance(self._engine, System):
+                    yield self._twice(self._engine, path, on_progress)
+                else:
+                    yield self._finished(path, self._engine.transcribe(path), None)
             except (HarkjeError, OSError) as error:
                 yield error
+
+    def _twice(self, system: System, path: Path, on_progress: OnProgress | None) -> Result:
+        if path.is_fifo():
+            raise HarkjeError("two passes read a recording twice, which a pipe cannot give; save it as a file", path)
+        plain = copy(self)
+        plain._diarizer, plain._timeline, plain._language, plain._restorer = None, None, "", Restorer()
+        with remembering(system.acoustic, with_frames=bool(system.rescorer and system.rescorer.judge)) as acoustic:
+            (result,) = plain._in_windows(replace(system, acoustic=acoustic, rescorer=None), [path], on_progress)
+            if isinstance(result, Transcript):
+                system = system.with_decoder(after_first_pass(system.decoder, result.words))
+                (result,) = self._in_windows(replace(system, acoustic=acoustic), [path], None)
+        return result
 
     def _in_windows(self, system: System, files: Sequence[Path], on_progress: OnProgress | None) -> Iterator[Result]:
         windows = windows_of(files, system.acoustic.window, shared=system.acoustic.pads)

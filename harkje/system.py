@@ -1,6 +1,6 @@
 """The parts that recognise speech, opened from a model folder or made for a Hugging Face CTC model."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import pairwise
@@ -12,8 +12,8 @@ from harkje.acoustic.model import AcousticModel, TrainedModel, Voices
 from harkje.acoustic.pretrained_ctc import PretrainedCtc
 from harkje.acoustic.settings import Precision
 from harkje.adaptation.adapter import Adapter
-from harkje.adaptation.findings import Edits, Terms
-from harkje.adaptation.papers import Source, read_papers
+from harkje.adaptation.findings import Edits
+from harkje.adaptation.papers import Paper
 from harkje.adaptation.record import Record
 from harkje.audio.windows import Window
 from harkje.decoder.decoder import Decoder
@@ -79,16 +79,18 @@ class System:
     def adapter(self) -> Adapter:
         return Adapter(self.decoder, self.writer, self.folder)
 
-    def adapted(self, documents: Source | Iterable[Source], language: str = "", terms: Terms = None) -> "System":
-        """What `harkje adapt` would write, but in memory and with this system's networks."""
-        edits, papers = Edits.of(terms), read_papers(documents, language)
+    def adapted(self, papers: Sequence[Paper], edits: Edits | None = None, language: str = "") -> "System":
+        """What `harkje adapt` would write, in memory. `language` is for a model that has none of its own."""
+        if not self.decoder.languages:
+            papers = [replace(paper, language=paper.language or language) for paper in papers]
         adapted = self.adapter.adapt(papers, edits, self.decoder.terms)
         # The neural language model has not read the papers, and would outvote them.
         rescorer = replace(self.rescorer, model=None) if self.rescorer and self.rescorer.judge else None
-        restorer = adapted.restorer or self.restorer
-        restorer = restorer.with_terms(term.text for term in self.decoder.terms) if adapted.restorer else restorer
+        learnt = adapted.restorer and adapted.restorer.with_terms(term.text for term in self.decoder.terms)
         return (
-            replace(self, rescorer=rescorer, restorer=restorer).with_decoder(adapted.decoder).with_terms(adapted.terms)
+            replace(self, rescorer=rescorer, restorer=learnt or self.restorer)
+            .with_decoder(adapted.decoder)
+            .with_terms(adapted.terms)
         )
 
     def with_terms(self, terms: Sequence[Term | str]) -> "System":

@@ -132,7 +132,7 @@ class Adapter:
         return Tagger.train(materials)
 
     def _findings(self, papers: Sequence[Paper], text: Corpus, languages: Sequence[str]) -> list[Finding]:
-        names = Names((line for paper in papers for line in paper.sentences + paper.labels), self._cases, self._is_new)
+        names = Names(papers, self._cases, self._is_new)
         findings = {}
         for name, count in names.found().items():
             kind: Kind = "abbreviation" if " " not in name and is_abbreviation(name) else "name"

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import regex
 
+from harkje.adaptation.papers import Paper
 from harkje.text import packs
 from harkje.text.folding import APOSTROPHES, fold
 from harkje.text.normalise import plain_words
@@ -32,14 +33,14 @@ class _Piece(NamedTuple):
 class Names:
     """The names of a text. `cases` is what the model has seen before, and `is_new` tells a word that it lacks."""
 
-    def __init__(self, lines: Iterable[str], cases: Cases, is_new: Callable[[str], bool]) -> None:
+    def __init__(self, papers: Iterable[Paper], cases: Cases, is_new: Callable[[str], bool]) -> None:
         self._cases, self._is_new = cases, is_new
         self._particles = set(packs.documents().particles)
         self._capitals: dict[str, Counter[str]] = defaultdict(Counter)
         self._pairs: Counter[tuple[str, str]] = Counter()
         self._forms: Counter[str] = Counter()
         self._runs: Counter[tuple[tuple[str, ...], bool, bool]] = Counter()
-        for line in lines:
+        for line in (line for paper in papers for line in paper.sentences + paper.labels):
             self._count(line)
 
     def written_words(self) -> set[str]:

@@ -3,18 +3,25 @@
 import argparse
 import logging
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from harkje import __version__
 from harkje.cli import USER_ERROR, report
+from harkje.cli.adapt import document
 from harkje.cli.subtitles import Publisher, add_output_options, language_code
 from harkje.errors import HarkjeError
 from harkje.model_names import model_version
 from harkje.resume import Outputs, signature
 from harkje.share import pack_folders
 
+if TYPE_CHECKING:
+    from harkje.recognizer import Recognizer
+
 TIMELINES = (".rttm", ".csv", ".tsv", ".txt", ".xlsx")
-_FOR_RECOGNIZER = ("lm", "terms", "search", "precision", "fast", "speakers", "speaker_count", "language", "weights")
+_FOR_RECOGNIZER = (
+    "context", "two_pass", "lm", "terms", "search", "precision", "fast", "speakers", "speaker_count", "language",
+    "weights",
+)  # fmt: skip
 _NO_BEARING = {"media", "output", "format", "force", "run"}  # on what a file holds
 log = logging.getLogger("harkje")
 
@@ -23,7 +30,6 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.epilog = "example: harkje transcribe raad.mp4 --model egs/open/exp/model -o subtitles --format srt,txt"
     add = parser.add_argument
     add("media", type=Path, nargs="*", action="extend", default=[], metavar="MEDIA", help="audio or video files")
-    add("--model", required=True, metavar="DIR|HUB_ID", help="a recipe's model, or a Hugging Face CTC or Whisper model")
     add_output_options(parser, "txt,json,srt")
     add("--force", action="store_true", help="also do the recordings that an earlier run finished")
     add(
@@ -34,6 +40,22 @@ def configure(parser: argparse.ArgumentParser) -> None:
         metavar="TIMELINE",
         help=f"tell the speakers apart, or take them from a timeline ({', '.join(TIMELINES)})",
     )
+    add(
+        "--context",
+        type=document,
+        nargs="+",
+        action="extend",
+        metavar="DOCUMENT",
+        help="the meeting's papers, or folders of them, to adapt the model to; name the recordings first",
+    )
+    add_recognizer_options(parser)
+    parser.set_defaults(run=_transcribe)
+
+
+def add_recognizer_options(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("--model", required=True, metavar="DIR|HUB_ID", help="a recipe's model, or a Hugging Face CTC or Whisper model")
+    add("--two-pass", action="store_true", default=None, help="adapt to a first transcript, and decode again")
     add("--speaker-count", type=int, metavar="N", help="the number of speakers, if it is known")
     add("--language", type=language_code, metavar="LANG", help="of the speech, for a Hugging Face model")
     add("--terms", type=Path, metavar="FILE", help="names and terms to listen for: text, CSV or XLSX")
@@ -42,7 +64,13 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("--search", choices=("greedy", "beam", "lm"), help="greedy, a beam, or one with the language model (default)")
     add("--fast", action="store_true", default=None, help="skip the rescoring pass")
     add("--precision", choices=("auto", "bf16", "int8", "fp32"), default="auto", help="of a pretrained network")
-    parser.set_defaults(run=_transcribe)
+
+
+def open_recognizer(arguments: argparse.Namespace) -> "Recognizer":
+    from harkje.recognizer import Recognizer
+
+    given = {name: value for name in _FOR_RECOGNIZER if (value := getattr(arguments, name, None)) is not None}
+    return Recognizer(arguments.model, **given)
 
 
 class _Speakers(argparse.Action):
@@ -57,15 +85,11 @@ class _Speakers(argparse.Action):
 
 def _transcribe(arguments: argparse.Namespace) -> int:
     if not arguments.media:
-        raise HarkjeError("there is nothing to transcribe; name an audio or video file")
-    from harkje.recognizer import Recognizer
-
+        raise HarkjeError("there is nothing to transcribe; name an audio or video file, before any --context")
     publisher = Publisher(arguments)
     media = publisher.distinct(arguments.media)
     arguments.output.mkdir(parents=True, exist_ok=True)
-    given = {name: value for name in _FOR_RECOGNIZER if (value := getattr(arguments, name)) is not None}
-    recognizer = Recognizer(arguments.model, **given)
-    settings, left = _settings(arguments), {}
+    recognizer, settings, left = open_recognizer(arguments), origin_of(arguments), {}
     for path in media:
         outputs = Outputs(publisher.targets(path), settings + signature(path))
         if outputs.are_done() and not arguments.force:
@@ -84,9 +108,10 @@ def _transcribe(arguments: argparse.Namespace) -> int:
     return status
 
 
-def _settings(arguments: argparse.Namespace) -> str:
+def origin_of(arguments: argparse.Namespace) -> str:
     """All that the files depend on, the recording aside. An option counts unless it is known not to."""
     options = {name: value for name, value in vars(arguments).items() if name not in _NO_BEARING}
     files = [value for value in options.values() if isinstance(value, Path)] + pack_folders()
-    models = filter(None, (arguments.model, arguments.translation_model))
+    files += [each[1] if isinstance(each, tuple) else each for each in options.get("context") or ()]
+    models = filter(None, (arguments.model, options.get("translation_model")))
     return ascii([__version__, sorted(options.items()), *map(signature, files), *map(model_version, models)])
