@@ -28,7 +28,7 @@ def _align(arguments: argparse.Namespace) -> None:
     from harkje.transcript import Transcript
 
     media, text, publisher = arguments.media, arguments.text, Publisher(arguments)
-    paper, duration = Paper.read(text, arguments.language), probe(media).duration
+    paper, duration = Paper.read(text, arguments.language or ""), probe(media).duration
     if not any(map(str.isalnum, "".join(paper.sentences))):
         raise HarkjeError("there are no words here; name a document with what is said", text)
     if any(target.exists() and target.samefile(text) for target in publisher.targets(media)):

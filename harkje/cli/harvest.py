@@ -23,7 +23,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("text", type=Path, nargs="*", metavar="TEXT", help="its minutes or subtitles, which need not be verbatim")
     add_model_options(parser, "a recipe's model, or a Hugging Face CTC or Whisper model")
     add("-o", "--output", type=Path, required=True, metavar="DIR", help="gets train.jsonl; later runs add to it")
-    add("--text-weight", type=float, metavar="W", help="the share of TEXT in the language model (default: 0.28)")
+    add("--text-weight", type=float, metavar="W", help="the share of TEXT in the language model (default: 0.5)")
     add("--min-confidence", type=float, metavar="P", help="the mean to ask (default: the recording's, 0.6 to 0.9)")
     add("--general", type=Path, action="append", default=[], metavar="DOCUMENT", help="text for all meetings")
     add("--channel", type=_channel, metavar="N", help="the channel of the floor, from 0 (default: all, mixed)")
@@ -41,7 +41,7 @@ def add_model_options(parser: argparse.ArgumentParser, kinds: str) -> None:
     add("--model", required=True, metavar="DIR|HUB_ID", help=kinds)
     add("--lm", type=Path, metavar="ARPA|DIR", help="a language model, in place of the model's own")
     add("--weights", type=Path, metavar="JSON", help="decoding weights that `harkje tune` wrote")
-    add("--language", type=language_code, default="", metavar="LANG", help="of the speech, if there is one")
+    add("--language", type=language_code, metavar="LANG", help="of the speech, if there is one")
 
 
 def _channel(text: str) -> int:

@@ -54,9 +54,8 @@ def align(teacher: CtcTeacher, sounds: Iterable[Sound], paper: Paper, duration: 
 
 def _spoken(paper: Paper, teacher: CtcTeacher) -> list[Word]:
     """Each figure is read in the language of its sentence."""
-    _, tagger, _ = teacher.system.adapter.text_of([paper])
     languages = [paper.likely_language()] * len(paper.sentences)
-    if tagger:
+    if tagger := teacher.system.adapter.spoken([paper]).tagger:
         languages = tagger.main_languages(list(map(telling_words, paper.sentences)), paper.language)
     words = []
     for sentence, language in zip(paper.sentences, languages, strict=True):

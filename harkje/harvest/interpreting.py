@@ -25,8 +25,8 @@ class Interpreting:
         for language, source in meeting.interpreters:
             media = source if isinstance(source, Path) else one_channel(meeting.media, source, scratch)
             said = translated(self.recognizer_for(language).transcribe(media), self.translate, self.language)
-            papers.append(Paper(media.name, self.language, list(sentences_of(said.text)), []))
-        return [Paper(paper.name, self.language, self._translated(paper), []) for paper in papers]
+            papers.append(Paper(self.language, list(sentences_of(said.text))))
+        return [Paper(self.language, self._translated(paper)) for paper in papers]
 
     def _translated(self, paper: Paper) -> list[str]:
         return paper.sentences if paper.language == self.language else self.translate(paper.sentences, paper.language)

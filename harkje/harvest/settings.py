@@ -9,7 +9,7 @@ from harkje.settings import Patterns, Settings
 
 class Options(Settings):
     language: str = ""  # of the speech; a model with several tells them apart by itself
-    text_weight: float = Field(0.28, gt=0, lt=1)  # the share of a meeting's text in its language model
+    text_weight: float = Field(0.5, gt=0, lt=1)  # the share of a meeting's text in its language model
     min_confidence: float | None = Field(None, ge=0, lt=1)  # by default the recording's mean, from 0.6 to 0.9
 
 

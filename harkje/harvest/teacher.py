@@ -8,7 +8,6 @@ from pathlib import Path
 import torch
 
 from harkje.acoustic.workers import map_windows
-from harkje.adaptation.mixing import biased
 from harkje.adaptation.papers import Paper
 from harkje.audio.media import probe
 from harkje.audio.windows import End, Window, windows_of
@@ -40,8 +39,7 @@ class CtcTeacher:
 
     def expecting(self, papers: Sequence[Paper], weight: float = 0.0) -> "CtcTeacher":
         """With these papers in its language model, and without the second pass, whose models have not read them."""
-        text, _, _ = self.system.adapter.text_of(papers)
-        decoder = biased(self.system.decoder, text, weight)
+        decoder = self.system.adapter.biased(self.system.adapter.spoken(papers), weight)
         return replace(self, system=replace(self.system, decoder=decoder, rescorer=None))
 
     def label(self, media: Path, papers: Sequence[Paper] = ()) -> list[Word]:
@@ -68,8 +66,8 @@ class CtcTeacher:
         """What is said, checked against `papers`. For those to steer the search too, be `expecting` them."""
         if not papers:
             return [word for sound in sounds for word in self.system.decode([sound])[0]]
-        decoder, (text, _, languages) = self.system.decoder, self.system.adapter.text_of(papers)
-        minutes, words = Minutes([untag(token, languages) for token in chain(*text.sentences())]), []
+        decoder, spoken = self.system.decoder, self.system.adapter.spoken(papers)
+        minutes, words = Minutes([untag(token, spoken.languages) for token in " ".join(spoken.lines).split()]), []
         for sound in sounds:
             (heard,) = self.system.decode([sound])
             words += minutes.confirmed(minutes.corrected(heard, sound, decoder))

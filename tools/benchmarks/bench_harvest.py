@@ -138,7 +138,7 @@ def labels(arguments: argparse.Namespace) -> None:
     print_table(["Teacher", "Kept", "Label WER", "Kept by the paper's filter", "Label WER", "CPU seconds"], rows)
 
     started = time.process_time()
-    timed = align(plain, sounds, Paper("", "", texts_of(clips), []), duration)
+    timed = align(plain, sounds, Paper("", texts_of(clips)), duration)
     off = np.array([max(abs(a.start - b.start), abs(a.end - b.end)) for a, b in zip(timed, truth, strict=True)])
     figures = [np.mean([word.confidence > 0 for word in timed]), np.mean(off <= CLOSE)]
     row = [*(f"{share:.2%}" for share in figures), f"{off.max():.2f}", f"{time.process_time() - started:.1f}"]
