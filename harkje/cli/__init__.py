@@ -5,6 +5,8 @@ that takes them and may return an exit status. Heavy imports wait inside that fu
 """
 
 import argparse
+import atexit
+import gc
 import importlib
 import logging
 import os
@@ -56,7 +58,10 @@ def report(error: HarkjeError | OSError) -> None:
 
 
 def main(argv: Sequence[str] | None = None) -> int:
-    argv = sys.argv[1:] if argv is None else argv
+    if argv is None:  # a process of our own, in which collecting the objects of Numba and torch costs half a second
+        gc.set_threshold(100_000)
+        atexit.register(gc.freeze)
+        argv = sys.argv[1:]
     arguments = _parser(chosen=argv[0] if argv else "").parse_args(argv)
     log.handlers = [logging.StreamHandler()]
     log.setLevel(logging.INFO)

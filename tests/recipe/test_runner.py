@@ -14,7 +14,8 @@ from harkje.recipe.config import parse_config
 SETTINGS = "languages: [fy]\ndata: {corpora: [{name: a, format: tsv, path: a}]}\n"
 SCRIPTS = {
     0: "(stage.output / 'n').write_text('clips')",
-    1: "(stage.output / 'words').write_text(str([stage.source(p).read_text().lower() for p in stage.find(['*.txt'])]))",
+    1: "(stage.output / 'words').write_text(''.join(stage.source(p).read_text() for p in stage.find(['*.txt']))"
+    ".lower())",
     2: "pass",
     3: "(stage.output / 'list').write_text(stage.input('text/words').read_text())",
     4: "(stage.output / 'arpa').write_text(str(stage.settings(LmSettings).order) + stage.input('lexicon').name)",

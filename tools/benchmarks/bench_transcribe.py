@@ -82,6 +82,7 @@ def main() -> None:
     parser.add_argument("--systems", nargs="+", choices=(*OURS, *WHISPERS), default=["default", "fast"])
     parser.add_argument("--precision", default="auto")
     parser.add_argument("--whisper", type=Path, metavar="DIR", help="faster-whisper's model; made if it is missing")
+    parser.add_argument("--keep", type=Path, metavar="DIR", help="for the recordings and their last transcripts")
     arguments = parser.parse_args()
     if set(arguments.systems) & set(WHISPERS):
         if not arguments.whisper:
@@ -97,10 +98,8 @@ def main() -> None:
     rows = []
     with tempfile.TemporaryDirectory() as scratch:
         for corpus in arguments.corpus:
-            clips, media = (
-                clips_of(arguments.work, arguments.split, corpus) * arguments.repeat,
-                Path(scratch, "joined.wav"),
-            )
+            clips = clips_of(arguments.work, arguments.split, corpus) * arguments.repeat
+            media = Path(arguments.keep or scratch, f"{corpus}-{arguments.split}.wav")
             with soundfile.SoundFile(media, "w", SAMPLE_RATE, 1) as recording:
                 for clip in clips:
                     recording.write(clip.samples().clip(-1, 1))
