@@ -36,6 +36,8 @@ COMMANDS = {
     "g2p": "pronounce new words",
     "compounds": "split and rejoin compounds",
     "lm": "train, mix, prune, adapt and evaluate language models",
+    "corpus": "turn a folder of meetings into one table",
+    "topics": "find the topics of a corpus",
     "tune": "fit the decoding weights of a finished CTC model",
     "combine": "merge the transcripts of several systems",
 }

@@ -22,7 +22,7 @@ _FOR_RECOGNIZER = (
     "context", "two_pass", "lm", "terms", "search", "precision", "fast", "speakers", "speaker_count", "language",
     "weights",
 )  # fmt: skip
-_NO_BEARING = {"media", "output", "format", "force", "run"}  # on what a file holds
+_NO_BEARING = {"media", "output", "format", "force", "run", "folder", "links"}  # on what a file holds
 log = logging.getLogger("harkje")
 
 
@@ -52,9 +52,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.set_defaults(run=_transcribe)
 
 
-def add_recognizer_options(parser: argparse.ArgumentParser) -> None:
+def add_recognizer_options(parser: argparse.ArgumentParser, needs_model: bool = True) -> None:
     add = parser.add_argument
-    add("--model", required=True, metavar="DIR|HUB_ID", help="a recipe's model, or a Hugging Face CTC or Whisper model")
+    add("--model", required=needs_model, metavar="DIR|HUB_ID", help="ours, or a Hugging Face CTC or Whisper model")
     add("--two-pass", action="store_true", default=None, help="adapt to a first transcript, and decode again")
     add("--speaker-count", type=int, metavar="N", help="the number of speakers, if it is known")
     add("--language", type=language_code, metavar="LANG", help="of the speech, for a Hugging Face model")

@@ -1,0 +1,1 @@
+"""A corpus of meetings for researchers: one table of all that was said, and its topics."""
