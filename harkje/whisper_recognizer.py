@@ -2,7 +2,7 @@
 
 import hashlib
 import os
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -13,7 +13,7 @@ from harkje.errors import HarkjeError
 from harkje.files import atomic_folder, read_json, write_json
 from harkje.model_names import model_file, model_version
 from harkje.progress import progress
-from harkje.readable.spoken import with_spoken_forms
+from harkje.readable.spoken import with_spoken_forms, without_fillers
 from harkje.transcript import Transcript, Word
 
 BLOCK = 300  # seconds that are in memory at a time
@@ -60,7 +60,7 @@ class WhisperRecognizer:
             "beam_size": 1 if greedy else 5,
         }
 
-    def transcribe(self, path: str | Path) -> Transcript:
+    def transcribe(self, path: str | Path, on_progress: Callable[[float], None] | None = None) -> Transcript:
         path, words, duration = Path(path), [], 0.0
         with progress(
             None, "transcribing", total=round(probe(path).duration) if path.is_file() else 0, unit="s"
@@ -69,9 +69,13 @@ class WhisperRecognizer:
                 duration = start + len(samples) / SAMPLE_RATE
                 words += self._words(samples, start, duration)
                 bar.update(round(duration) - bar.n)
+                if on_progress:
+                    on_progress(duration)
         transcript = Transcript(tuple(with_spoken_forms(words)), duration)
         # Many fine-tuned models write neither capitals nor punctuation, which leaves that to the restorer.
-        return transcript.verbatim() if transcript.readable().text == transcript.text else transcript
+        if transcript.readable().text == transcript.text:
+            return transcript.verbatim()
+        return replace(transcript, words=tuple(without_fillers(transcript.words)))
 
     def _words(self, samples: Samples, start: float, end: float) -> list[Word]:
         segments, info = self._pipeline.transcribe(samples, word_timestamps=True, batch_size=BATCH, **self._options)

@@ -59,7 +59,8 @@ def test_speech_gives_spoken_and_written_words_at_its_own_time(recognizer, tmp_p
     (speech,) = read_out([Reading("Goedemorgen allemaal, ik open de vergadering.", "nl", 150)], tmp_path)
     monkeypatch.setattr("harkje.whisper_recognizer.BLOCK", 10)
     write_wav(tmp_path / "a.wav", np.concatenate([np.zeros(12 * SAMPLE_RATE, np.float32), read(speech)]))
-    transcript = recognizer.transcribe(tmp_path / "a.wav")
+    transcript = recognizer.transcribe(tmp_path / "a.wav", (done := []).append)
+    assert (len(done), done[-1]) == (2, transcript.duration)
     assert {word.language for word in transcript.words} == {"fy"}
     assert transcript.text.split() == normalise(transcript.readable().text, "fy")
     assert all(11 < word.start <= word.end <= transcript.duration + 1e-6 for word in transcript.words)

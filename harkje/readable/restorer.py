@@ -80,14 +80,14 @@ class Restorer:
             text = self._as_name(unit) if is_name else unit.text
             text = next((form for form in rules(unit.language).capitals if form.lower() == text), text)
             waits = is_first and text in packs.clitics()  # 's Avonds
-            text = _capitalised(text, unit.language) if is_first and not waits else text
+            text = capitalised(text, unit.language) if is_first and not waits else text
             yield text if text.endswith(tuple(".,?!")) else text + SIGNS[mark]
             is_first = waits or mark >= Mark.STOP
 
     def _as_name(self, unit: Word) -> str:
         if not (self._model and unit.text.islower()) or key_of(unit.text) != unit.text:
             return unit.text
-        return self._model.vocabulary.names.get(unit.text) or _capitalised(unit.text, unit.language)
+        return self._model.vocabulary.names.get(unit.text) or capitalised(unit.text, unit.language)
 
 
 def _with_the_rest(words: Sequence[Word], forms: Iterable[Form]) -> Iterator[Form]:
@@ -105,7 +105,7 @@ def _end(transcript: Transcript, kept: Sequence[int], end: int) -> float:
     return transcript.words[kept[end] - 1 if end < len(kept) else -1].end
 
 
-def _capitalised(text: str, language: str) -> str:
+def capitalised(text: str, language: str) -> str:
     first = text.partition(" ")[0]
     if first != first.lower():  # iBabs
         return text

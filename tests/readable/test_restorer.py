@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from harkje import HarkjeError, Transcript, Word
 from harkje.readable.examples import Mark, examples
 from harkje.readable.restorer import Restorer
-from harkje.readable.spoken import with_spoken_forms
+from harkje.readable.spoken import with_spoken_forms, without_fillers
 from harkje.readable.training import train_restorer
 
 SENTENCES = [
@@ -143,3 +143,17 @@ def test_readable_text_gets_its_spoken_words():
     transcript = Transcript(tuple(with_spoken_forms(spoken(text).words)), 9)
     assert transcript.text == "om negentien uur dertig kost zo'n kaart tweehonderdvijftig euro toch"
     assert transcript.readable().text == text
+
+
+@pytest.mark.parametrize(
+    ("text", "shown"),
+    [
+        ("Eh, ehm... ijs is, eh, koud, eh. Uh, toch?", "IJs is, koud. Toch?"),
+        ("Dat is eh... zo. Hm.", "Dat is zo."),
+        ("Eh.", ""),
+    ],
+)
+def test_fillers_leave_text_that_is_readable_already(text, shown):
+    words = with_spoken_forms(spoken(text).words)
+    transcript = Transcript(tuple(without_fillers(words)), 9)
+    assert (transcript.readable().text, transcript.verbatim()) == (shown, Transcript(tuple(words), 9).verbatim())

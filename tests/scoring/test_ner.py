@@ -83,6 +83,13 @@ def test_a_workbook_holds_text_only_and_is_never_overwritten(files, figures, ref
     assert "corrections" in refusal("ner", "propose", "=A1.srt", "shown.srt", "-o", "a.xlsx")
 
 
+def test_no_cell_of_a_tsv_sheet_is_a_formula(files, figures):
+    files(said="=A1 it is =SUM(A1)", shown="=A1 it @is -2+3")
+    found = figures("ner", "propose", "said", "shown", "-o", "a.tsv")
+    assert found["errors"] == 2
+    assert not [cell for row in rows_of("a.tsv") for cell in row.values() if cell.startswith(tuple("=@+-"))]
+
+
 def test_each_recording_has_its_own_figures(files, figures):
     files(r_stm="a 1 s 0 1 ja\nb 1 s 0 1 nee hear\n", h_ctm="a 1 0 1 ja\nb 1 0 0.5 nee\nb 1 0.5 0.4 tafel\n")
     found = figures("ner", "propose", "r.stm", "h.ctm", "-o", "a.tsv")

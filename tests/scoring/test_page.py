@@ -8,6 +8,7 @@ import shutil
 from pathlib import Path
 from types import SimpleNamespace
 
+import lxml.html
 import numpy as np
 import pytest
 
@@ -53,6 +54,13 @@ def test_audio_that_is_gone_costs_only_the_button(files, harkje):
     files(a_tsv="path\treference\thypothesis\ngone.wav\tja\tnee\n")
     outcome = harkje("score", "a.tsv", "--html", "report.html")
     assert (outcome.status, "gone.wav" in outcome.err, pitches("report.html")) == (0, True, [])
+
+
+def test_a_file_name_stays_text(files, harkje):
+    files(**{"<img src=x>&": "a ja"})
+    assert harkje("score", "<img src=x>&", "<img src=x>&", "--html", "report.html").status == 0
+    page = lxml.html.parse("report.html")
+    assert (page.findtext(".//h1"), page.find(".//img")) == ("<img src=x>& against <img src=x>&", None)
 
 
 @pytest.mark.skipif(not shutil.which("chromium"), reason="needs Debian's chromium")

@@ -38,8 +38,8 @@ def test_the_command_names_the_line_and_fails(harkje, tmp_path):
     assert outcome.status == 1
     assert outcome.out.splitlines() == [
         f"{bad}:2: duration: 0.20 s; at least 0.833",
-        f"{bad}: 1 cues; breaches: duration 1",
-        f"{good}: 1 cues; no breach",
+        f"{bad}: 1 cue; breaches: duration 1",
+        f"{good}: 1 cue; no breach",
     ]
 
 

@@ -4,12 +4,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from harkje import Transcript, Word
+from harkje.readable.restorer import Restorer
 from harkje.subtitles.check import breaches
 from harkje.subtitles.cues import make_cues
 from harkje.subtitles.formats import render
 from harkje.subtitles.profiles import PROFILES
 from harkje.subtitles.words import text_of
 from harkje.text.captions import Caption
+from harkje.text.normalise import normalise
 
 
 def captions(transcript, profile="netflix"):
@@ -91,3 +93,18 @@ def test_no_cue_outlasts_the_recording():
     (cue,) = captions(Transcript((Word("Ja.", 9.6, 9.9),), 10.0))
     assert cue.start <= 10 - 5 / 6
     assert cue.end == 10
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        *("€ 1.250.000", "3,5%", "artikel 5a", "19.30 uur", "2e lid", "16- en 17-jarigen", "2025"),
+        *("zo'n", "dy't", "yn 'e", "oma’s", "sosjaal-ekonomysk"),
+    ],
+)
+def test_figures_and_clitics_are_shown_whole_for_the_time_of_their_words(spoken, text):
+    said = spoken(" ".join(["ja", *normalise(text, "nl")]), language="nl")
+    (cue,) = make_cues(Restorer()(said), PROFILES["netflix"])
+    ((_, *shown),) = cue.lines
+    assert text_of(shown) == text.replace("’", "'") + "."
+    assert (shown[0].start, shown[-1].end) == (said.words[1].start, said.words[-1].end)

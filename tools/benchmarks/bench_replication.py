@@ -18,7 +18,7 @@ from harkje.lexicon.sources import read_pronunciations
 from harkje.share import SHARE
 
 SETUPS = ("basic", "speaker", "augmented", "frisian", "modern")
-SENTENCES = 500  # of text in each language
+SENTENCES = 200  # of text in each language
 
 
 def clips(folder: Path, kind: str, language: str, split: str, most: int) -> list[Utterance]:

@@ -43,7 +43,9 @@ def fastest(*command: str | Path) -> Run:
     return min(first, *again, key=lambda one: one.seconds)
 
 
-def compare(pairs: Pairs, folder: Path, with_sclite: bool) -> tuple[dict, dict[str, tuple[int, Run]]]:
+def compare(
+    pairs: Pairs, folder: Path, with_sclite: bool, with_details: bool
+) -> tuple[dict, dict[str, tuple[int, Run]]]:
     """Our figures, and each scorer's error count and run."""
     reference, hypothesis = folder / "reference", folder / "hypothesis"
     for path, texts in zip((reference, hypothesis), zip(*pairs, strict=True), strict=True):
@@ -53,9 +55,11 @@ def compare(pairs: Pairs, folder: Path, with_sclite: bool) -> tuple[dict, dict[s
     jiwer = fastest(sys.executable, "-c", JIWER, reference, hypothesis)
     figures = json.loads(ours.output)
     results = {"Harkje": (figures["errors"], ours), "jiwer": (int(jiwer.output), jiwer)}
-    if len(pairs) < 10_000:
+    if with_details:
         details = fastest(*HARKJE, "score", reference, hypothesis, "--json", "--details")
         results["Harkje --details"] = json.loads(details.output)["errors"], details
+        page = run(*HARKJE, "score", reference, hypothesis, "--json", "--html", folder / "report.html")
+        results["Harkje --html"] = json.loads(page.output)["errors"], page
     if with_sclite and shutil.which("sctk"):
         files = ("-r", f"{reference}.trn", "trn", "-h", f"{hypothesis}.trn", "trn")
         sclite = fastest("sctk", "sclite", *files, "-i", "rm", "-e", "utf-8", "-o", "rsum", "stdout")
@@ -77,10 +81,10 @@ def main() -> None:
         "1b_1h, joined": (joined(many, 40_000), False),  # sclite's table would take gigabytes
     }
     scorers, counts, times = ("Harkje", "jiwer", "sclite"), [], []
-    timed = (*scorers, "Harkje --details")
+    timed = (*scorers, "Harkje --details", "Harkje --html")
     with tempfile.TemporaryDirectory() as folder:
         for name, (pairs, with_sclite) in jobs.items():
-            figures, results = compare(pairs, Path(folder), with_sclite)
+            figures, results = compare(pairs, Path(folder), with_sclite, name in ("1b_1h", "1b_1h, joined"))
             errors = [results[scorer][0] if scorer in results else "-" for scorer in scorers]
             counts.append([name, figures["words"], *errors, f"{figures['wer']:.2f}", PUBLISHED.get(name, "-")])
             if name.startswith("1b_1h"):

@@ -49,8 +49,9 @@ def f1_row(name: str, restorer: Restorer, sentences: Iterable[str], language: st
         found[int(word.end) - 1, [0, 3, 4]] = [word.text[-1] in marks for marks in (".?", ",", "?")]
     wanted = np.array(truth, float)
     found &= ~np.isnan(wanted)
-    scores = 2 * (found & (wanted == 1)).sum(0) / (found.sum(0) + (wanted == 1).sum(0))
-    return [name, f"{len(texts):,}", *(f"{score:.2f}" for score in scores), f"{len(texts) / seconds:,.0f}"]
+    right, marks = (found & (wanted == 1)).sum(0), found.sum(0) + (wanted == 1).sum(0)
+    scores = (f"{2 * hits / count:.2f}" if count else "-" for hits, count in zip(right, marks, strict=True))
+    return [name, f"{len(texts):,}", *scores, f"{len(texts) / seconds:,.0f}"]
 
 
 def text(arguments: argparse.Namespace) -> None:
@@ -87,7 +88,7 @@ def joined_transcripts(work: Path, split: str, folder: Path) -> list[Path]:
     for path in recordings:
         clips = [Clip(each) for each in utterances if each.corpus == path.stem]
         if not path.exists():
-            write_wav(path, Window(clips, sum(clip.seconds for clip in clips)).samples())
+            write_wav(path, Window(clips).render()[0])
     run(*HARKJE, "transcribe", *recordings, "--model", work / "model", "-o", folder, "--format", "json")
     return [path.with_suffix(".json") for path in recordings]
 
