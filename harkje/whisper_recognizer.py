@@ -3,6 +3,7 @@
 import hashlib
 import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from copy import copy
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -54,11 +55,13 @@ class WhisperRecognizer:
         self._pipeline, self._language = BatchedInferencePipeline(whisper), language
         tuned = Path(folder) / TUNED_ON
         known = language if language in whisper.supported_languages else read_json(tuned) if tuned.is_file() else None
-        self._options = {
-            "language": known,
-            "hotwords": ", ".join(terms) or None,
-            "beam_size": 1 if greedy else 5,
-        }
+        self._options, self._terms = {"language": known, "beam_size": 1 if greedy else 5}, tuple(terms)
+
+    def with_terms(self, terms: Sequence[str]) -> "WhisperRecognizer":
+        """A recogniser that shares this one's model, with these terms after its own."""
+        other = copy(self)
+        other._terms = (*self._terms, *terms)
+        return other
 
     def transcribe(self, path: str | Path, on_progress: Callable[[float], None] | None = None) -> Transcript:
         path, words, duration = Path(path), [], 0.0
@@ -78,7 +81,9 @@ class WhisperRecognizer:
         return replace(transcript, words=tuple(without_fillers(transcript.words)))
 
     def _words(self, samples: Samples, start: float, end: float) -> list[Word]:
-        segments, info = self._pipeline.transcribe(samples, word_timestamps=True, batch_size=BATCH, **self._options)
+        segments, info = self._pipeline.transcribe(
+            samples, word_timestamps=True, batch_size=BATCH, hotwords=", ".join(self._terms) or None, **self._options
+        )
         pieces = (piece for segment in segments for piece in segment.words)
         return list(whole_words(pieces, start, end, self._language or info.language))
 

@@ -74,6 +74,18 @@ def test_silence_gives_no_words_and_an_empty_file_a_message(recognizer, tmp_path
         recognizer.transcribe(tmp_path / "b.wav")
 
 
+def test_terms_become_the_hotwords_of_a_copy(recognizer, tmp_path, monkeypatch):
+    write_wav(tmp_path / "a.wav", np.zeros(SAMPLE_RATE, np.float32))
+    given = []
+    monkeypatch.setattr(
+        "faster_whisper.BatchedInferencePipeline.transcribe",
+        lambda *_, hotwords, **__: (given.append(hotwords) or [], None),
+    )
+    for one in recognizer.with_terms(["FNP"]).with_terms(["De Fryske Marren"]), recognizer:
+        one.transcribe(tmp_path / "a.wav")
+    assert given == ["FNP, De Fryske Marren", None]
+
+
 def test_words_that_whisper_cuts_are_mended():
     texts = [" Zo", "'n", " 3", ",5", "%", " sociaal", "-economisch."]
     pieces = [SimpleNamespace(word=text, start=at, end=at + 1, probability=0.5) for at, text in enumerate(texts)]
