@@ -87,8 +87,8 @@ def _parser(chosen: str) -> argparse.ArgumentParser:
     )
     parser.add_argument("--version", action="version", version=__version__)
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
-    for name, summary in COMMANDS.items():
-        command = commands.add_parser(name, help=summary, description=summary, allow_abbrev=False)
+    for name in [chosen] if chosen in COMMANDS else COMMANDS:  # the others would take a twentieth of a short run
+        command = commands.add_parser(name, help=COMMANDS[name], description=COMMANDS[name], allow_abbrev=False)
         if name == chosen:
             importlib.import_module(f"harkje.cli.{name}").configure(command)
     return parser
