@@ -66,11 +66,12 @@ class Codes(defaultdict[Hashable, str]):
 class TokenCodes(Codes):
     """For each token, the codes of the `units` that it is made of. So a distinct token is normalised only once."""
 
-    def __init__(self, units: Callable[[str], Iterable[Hashable]]) -> None:
+    def __init__(self, units: Callable[[str], Sequence[Hashable]]) -> None:
         self._units, self._code = units, Codes().__getitem__
 
     def __missing__(self, token: Any) -> str:
-        code = self[token] = "".join(map(self._code, self._units(token)))
+        units = self._units(token)
+        code = self[token] = self._code(units[0]) if len(units) == 1 else "".join(map(self._code, units))
         return code
 
 

@@ -7,12 +7,14 @@ import re
 import shutil
 import sys
 import tempfile
+import timeit
 from pathlib import Path
 
 from measure import HARKJE, Run, print_table, run
 
 import harkje
 from harkje.scoring.errors import scoring_words
+from harkje.scoring.score import score
 from harkje.tables import read_table, write_keyed
 
 PUBLISHED = {"1b_10h": 8.83, "300m": 9.58, "1b_1h": 25.40}
@@ -39,7 +41,7 @@ def joined(pairs: Pairs, words: int) -> Pairs:
 
 def fastest(*command: str | Path) -> Run:
     first = run(*command)
-    again = [run(*command) for _ in range(4 if first.seconds < 0.5 else 1)]
+    again = [run(*command) for _ in range(8 if first.seconds < 0.5 else 1)]
     return min(first, *again, key=lambda one: one.seconds)
 
 
@@ -68,16 +70,26 @@ def compare(
     return figures, results
 
 
+def in_python(pairs: Pairs) -> list[object]:
+    """Without start-up and reading. Ours also normalises, and has a bootstrap interval."""
+    import jiwer  # only now: a child process starts with its parent's peak memory
+
+    references, hypotheses = map(list, zip(*pairs, strict=True))
+    by_id = [dict(enumerate(side)) for side in (references, hypotheses)]
+    calls = lambda: score(*by_id, ()), lambda: jiwer.process_words(references, hypotheses)
+    return [f"{len(pairs):,}", *(f"{min(timeit.repeat(call, number=1, repeat=3)):.3f} s" for call in calls)]
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="the data root, with asr_output/")
     outputs = parser.parse_args().data / "asr_output"
     systems = {name: read_pairs(outputs / f"fy_xlsr_{name}.tsv") for name in PUBLISHED}
     compileall.compile_dir(Path(harkje.__file__).parent, quiet=1)  # as pip has done for jiwer
-    many = systems["1b_1h"] * 33
+    many = systems["1b_1h"] * 10
     jobs = {
         **{name: (pairs, True) for name, pairs in systems.items()},
-        "1b_1h, 33 times": (many, False),
+        "1b_1h, 10 times": (many, False),
         "1b_1h, joined": (joined(many, 40_000), False),  # sclite's table would take gigabytes
     }
     scorers, counts, times = ("Harkje", "jiwer", "sclite"), [], []
@@ -88,10 +100,12 @@ def main() -> None:
             errors = [results[scorer][0] if scorer in results else "-" for scorer in scorers]
             counts.append([name, figures["words"], *errors, f"{figures['wer']:.2f}", PUBLISHED.get(name, "-")])
             if name.startswith("1b_1h"):
-                runs = {scorer: f"{one.seconds:.2f} s, {one.peak_mib:.0f} MiB" for scorer, (_, one) in results.items()}
+                runs = {scorer: f"{one.seconds:.3f} s, {one.peak_mib:.0f} MiB" for scorer, (_, one) in results.items()}
                 times.append([f"{len(pairs):,}", f"{figures['words']:,}", *(runs.get(one, "-") for one in timed)])
     print_table(["Output", "Words", *(f"Errors, {scorer}" for scorer in scorers), "WER", "Published"], counts)
     print_table(["Utterances", "Words", *timed], times)
+    calls = systems["1b_1h"], many, jobs["1b_1h, joined"][0]
+    print_table(["Utterances", "`score` in Python", "`jiwer.process_words`"], list(map(in_python, calls)))
 
 
 if __name__ == "__main__":
