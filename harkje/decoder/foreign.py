@@ -11,18 +11,24 @@ from harkje.lexicon.units import Units
 from harkje.lm.ngram import NgramModel
 from harkje.settings import Settings, check
 
-# Fitted on English dev data with wav2vec2-base-960h; `tools/bench decoder_english --tune` prints them.
+# Fitted on English dev data with wav2vec2-base-960h; `tools/bench terms DATA CACHE --tune` fits them again.
 WEIGHTS = Weights(lm=0.5, word=0.75, unknown=-3.3, spelling=0.38, sound=0)
 CALIBRATION = Calibration(bias=0.11, posterior=0.81, acoustic=-0.11, spelled=-1.04, duration=0.17, lm=0.47)
 NO_WEIGHTS = Weights(lm=0, word=0, switch=0, unknown=0, spelling=0, sound=0)
+NO_LM_CALIBRATION = Calibration(bias=0.62, posterior=0.56, acoustic=-0.9, spelled=-0.53, duration=0.01)
 
 
 def foreign_decoder(units: Units, lm: NgramModel | None = None, method: Method = "lm") -> Decoder:
     """The words of `lm`, in any letter case and tagged or not, are the lexicon. Other words are spelled."""
     decoder = Decoder(units, Lexicon([]), None, (), DecodeSettings(method=method, weights=NO_WEIGHTS))
     if lm is not None and method == "lm":
-        decoder = decoder.with_lm(lm).with_settings(weights=WEIGHTS)
-    return decoder.with_calibration(CALIBRATION)
+        return with_lm_defaults(decoder.with_lm(lm))
+    return decoder.with_calibration(NO_LM_CALIBRATION)
+
+
+def with_lm_defaults(decoder: Decoder) -> Decoder:
+    """For a foreign decoder that has got its first language model."""
+    return decoder.with_settings(weights=WEIGHTS).with_calibration(CALIBRATION)
 
 
 class _Tuned(Settings):
