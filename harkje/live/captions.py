@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import takewhile
 from typing import NamedTuple
 
 from harkje.readable.restorer import SIGNS, Restorer
@@ -57,13 +58,15 @@ class Captioner:
     def _restored(self, words: Sequence[Word], shown: int) -> list[Word]:
         """A word stays as it is spoken if it turns out to belong to a figure that was shown without it."""
         restored = list(self._restorer(Transcript(tuple(words), 0)).words) if words else []
-        while shown < len(restored) and restored[shown].joined:
-            restored[shown] = replace(restored[shown], written=restored[shown].text, joined=False)
-            shown += 1
+        figure = max((at for at in range(shown) if restored[at].written), default=0)
+        for at in takewhile(lambda at: restored[at].joined, range(shown, len(restored))):
+            text, mark = _split(restored[figure])  # the mark moves on to the figure's last word
+            restored[figure] = replace(restored[figure], written=text)
+            restored[at], figure = replace(restored[at], written=restored[at].text + mark, joined=False), at
         return restored
 
 
 def _split(word: Word) -> tuple[str, str]:
     """The written form without its mark, and the mark."""
     written = word.written or ""
-    return (written[:-1], written[-1]) if written[-1] in _MARKS and len(written) > 1 else (written, "")
+    return (written[:-1], written[-1]) if len(written) > 1 and written[-1] in _MARKS else (written, "")

@@ -1,6 +1,7 @@
 """A filterbank conformer that keeps its state between pieces of sound, so that no frame is computed twice."""
 
 from copy import deepcopy
+from typing import Any
 
 import torch
 from torch import Tensor, nn
@@ -43,12 +44,12 @@ class StreamingConformer:
 class _CachedLayer(nn.Module):
     """`ConformerLayer` for one stream. Frames wait in it until their attention has seen enough of the future."""
 
-    def __init__(self, layer: nn.Module) -> None:
+    def __init__(self, layer: Any) -> None:
         super().__init__()
-        parts, self.norm = layer.children()
-        self.before, self.after = parts.get_submodule("0"), parts.get_submodule("3")
-        self.attention_norm, self.attention, _ = parts.get_submodule("1").children()
-        self.convolution_norm, self.convolution, _ = parts.get_submodule("2").children()
+        self.before, attention, convolution, self.after = layer.parts
+        self.attention_norm, self.attention, _ = attention
+        self.convolution_norm, self.convolution, _ = convolution
+        self.norm = layer.norm
         self._taps = self.convolution.depthwise.weight.detach()[:, 0, :, 0]
         width = len(self._taps)
         self._waiting = self._taps.new_zeros(0, width)

@@ -50,7 +50,7 @@ class StreamEar:
         model, units = system.acoustic, system.acoustic.units
         self._network, self._decoder, self._shift = StreamingConformer(model), system.decoder, model.frame_shift
         self._look_ahead = model.shape.network.look_ahead
-        self._silent = list({units.blank, units.boundary} - {None})
+        self._silent = [unit for unit in (units.blank, units.boundary) if unit is not None]
         self._stream = self._decoder.stream(self._shift, start)
         self._settled: list[Word] = []
         self._pause: int | None = None  # frames since the sentence's last unit

@@ -1,8 +1,8 @@
 """One live stream: sound goes in, in pieces of any size, and final words come out."""
 
 import math
-import time
 from dataclasses import replace
+from time import perf_counter
 
 import numpy as np
 
@@ -73,10 +73,10 @@ class Listener:
         """Take the next sound, and return the words that have become final."""
         self._waiting, final = np.concatenate([self._waiting, samples]), []
         while len(self._waiting) >= self._stride * STEP:
-            started = time.perf_counter()
+            started = perf_counter()
             final += self._step(self._take(self._stride * STEP))
             if self._keep_up:
-                self._stride = min(MAX_STRIDE, 1 + int((time.perf_counter() - started) * SAMPLE_RATE / STEP))
+                self._stride = min(MAX_STRIDE, 1 + int((perf_counter() - started) * SAMPLE_RATE / STEP))
         return final
 
     def finish(self) -> list[Word]:

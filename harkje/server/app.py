@@ -36,10 +36,17 @@ log = logging.getLogger("harkje")
 
 
 def make_server(service: Service, source: Source | None = None, **options: Any) -> uvicorn.Server:
-    # No request is logged: its address may hold the token.
-    quiet = {"log_level": "warning", "access_log": False, "server_header": False}
-    sizes = {"ws_max_size": sockets.MAX_FRAME, "ws_per_message_deflate": False, "timeout_graceful_shutdown": GRACE}
-    return uvicorn.Server(uvicorn.Config(_make_app(service, source), **(quiet | sizes | options)))
+    config = uvicorn.Config(
+        _make_app(service, source),
+        log_level="warning",
+        access_log=False,  # an address may hold the token
+        server_header=False,
+        ws_max_size=sockets.MAX_FRAME,
+        ws_per_message_deflate=False,
+        timeout_graceful_shutdown=GRACE,
+        **options,
+    )
+    return uvicorn.Server(config)
 
 
 def _make_app(service: Service, source: Source | None) -> FastAPI:

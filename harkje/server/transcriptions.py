@@ -34,7 +34,7 @@ async def transcribe(request: Request) -> Response:
     service, is_gone = service_of(request), Event()
     with service.requests.one():
         async with request.form(max_files=1, max_fields=uploads.MAX_FIELDS) as form:
-            watch = asyncio.create_task(request.receive())  # after the body, only a disconnection can come
+            watch = asyncio.ensure_future(request.receive())  # after the body, only a disconnection can come
             watch.add_done_callback(lambda _: is_gone.set())
             try:
                 return await asyncio.wrap_future(service.lane.submit(_answer, service, form, is_gone))
