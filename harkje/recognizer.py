@@ -96,7 +96,7 @@ class Recognizer:
     def with_options(
         self, terms: Sequence[str] = (), context: Sequence[Source] = (), speakers: bool = False
     ) -> "Recognizer":
-        """A recogniser for one job, which shares this one's networks. A Whisper model takes only `speakers`."""
+        """A recogniser for one job, which shares this one's networks."""
         other = copy(self)
         other._diarizer = self._load_diarizer() if speakers else self._diarizer
         if system := self.system:
@@ -105,6 +105,8 @@ class Recognizer:
             elif terms:
                 system = system.with_terms(terms)
             other._engine, other._restorer = system, system.restorer
+        elif isinstance(self._engine, WhisperRecognizer):
+            other._engine = self._engine.with_terms(hotwords(read_papers(context), Edits.of(terms)))
         return other
 
     def transcribe(self, path: str | Path, on_progress: OnProgress | None = None) -> Transcript:

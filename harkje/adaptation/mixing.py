@@ -3,7 +3,7 @@
 from itertools import islice
 
 from harkje.decoder.decoder import Decoder
-from harkje.decoder.foreign import NO_WEIGHTS, WEIGHTS
+from harkje.decoder.foreign import NO_WEIGHTS, with_lm_defaults
 from harkje.decoder.settings import Weights
 from harkje.errors import HarkjeError
 from harkje.lm.corpus import Corpus
@@ -16,8 +16,11 @@ from harkje.tags import split_tag
 
 # Motions are read out. After four words of one, the mixture by context leaves the fifth to the papers.
 ORDER = 5
-FULL_WEIGHT = 0.1
+COLLECTION, COLLECTION_ORDER = 500_000, 3  # more tokens than this are years of text, and no meeting's papers
+FULL_WEIGHT = 0.2
 HALF_WEIGHT_TOKENS = 500  # a short text gets less, or its few words would turn up everywhere
+# Papers alone lack many common words, so spelling one must cost little. Fitted on English dev data.
+CAUTIOUS = Weights(lm=0.5, word=2, unknown=-2, spelling=0.2, sound=0)
 SAMPLE = 1000  # words of a model, which tell whether it has tags
 
 
@@ -29,9 +32,7 @@ def biased(decoder: Decoder, text: Corpus, weight: float = 0.0) -> Decoder:
         return decoder
     model = decoder.model_words
     if not model.ids:
-        decoder, settings = decoder.with_lm(_model_of(text, ORDER)), decoder.settings
-        is_untuned = settings.method == "lm" and settings.weights == NO_WEIGHTS
-        return decoder.with_settings(weights=_weights_alone(text)) if is_untuned else decoder
+        return _alone(decoder, text)
     has_tags = is_tagged(islice(model.ids, SAMPLE), decoder.languages)
 
     def as_in_model(token: str) -> str:
@@ -43,14 +44,21 @@ def biased(decoder: Decoder, text: Corpus, weight: float = 0.0) -> Decoder:
     return decoder.with_mixture(mixture(decoder.lm, text.renamed(as_in_model), weight))
 
 
-def mixture(lm: NgramModel, text: Corpus, weight: float = 0.0, order: int = ORDER) -> NgramModel:
+def mixture(lm: NgramModel, text: Corpus, weight: float = 0.0, order: int = 0) -> NgramModel:
     weight = weight or FULL_WEIGHT * len(text.tokens) / (len(text.tokens) + HALF_WEIGHT_TOKENS)
     return mix([lm, _model_of(text, order)], [1 - weight, weight], by_context=True)
 
 
-def _model_of(text: Corpus, order: int) -> NgramModel:
+def _alone(decoder: Decoder, text: Corpus) -> Decoder:
+    """For a finished CTC model, whose first language model this is."""
+    is_untuned = decoder.settings.method == "lm" and decoder.settings.weights == NO_WEIGHTS
+    decoder = decoder.with_lm(_model_of(text))
+    if not is_untuned:
+        return decoder
+    decoder = with_lm_defaults(decoder)
+    return decoder if len(text.tokens) > COLLECTION else decoder.with_settings(weights=CAUTIOUS)
+
+
+def _model_of(text: Corpus, order: int = 0) -> NgramModel:
+    order = order or (COLLECTION_ORDER if len(text.tokens) > COLLECTION else ORDER)
     return without_unknown_ngrams(estimate(text, order, text.used_words()))
-
-
-def _weights_alone(text: Corpus) -> Weights:
-    return WEIGHTS

@@ -16,7 +16,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("-o", "--output", type=Path, required=True, metavar="MODEL2", help="the folder to write")
     add("--terms", type=Path, metavar="FILE", help="names and terms to add, or an edited terms.tsv of an earlier run")
     add("--language", type=language_code, metavar="LANG", help="of the documents that state none")
-    add("--weight", type=float, metavar="W", help="the documents' share of the language model (up to 0.1)")
+    add("--weight", type=float, metavar="W", help="the documents' share of the language model (default: 0.2)")
     add("--lm", type=Path, metavar="ARPA|DIR", help="a language model to mix them into, in place of the model's own")
     add("--weights", type=Path, metavar="JSON", help="decoding weights that `harkje tune` wrote")
     add(
