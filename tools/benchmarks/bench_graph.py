@@ -22,6 +22,7 @@ from measure import print_table, run
 from harkje.acoustic.inference import frame_shift, posteriors
 from harkje.decoder.decoder import Decoder
 from harkje.decoder.nbest import Hypothesis
+from harkje.lm.prune import prune
 from harkje.scoring.score import score
 from harkje.tables import read_keyed
 from harkje.tags import split_tag
@@ -115,18 +116,30 @@ def latgen(programs: Path, folder: Path, words: Sequence[str], beam: float) -> t
     return texts, float(re.search(r"Time taken ([\d.]+)", done.stderr)[1])
 
 
+def reduced(decoder: Decoder, words: int | None, threshold: float) -> Decoder:
+    """With only the likeliest words, and a pruned model."""
+    model, lexicon = decoder.model_words, decoder.lexicon
+    ranked = sorted(lexicon.words, key=lambda word: -model.unigrams[model.ids[word]] if word in model.ids else np.inf)
+    kept = set(ranked[:words])
+    lexicon.entries = [entry for entry in lexicon.entries if entry.word in kept]
+    lm = prune(decoder.lm, threshold) if threshold else decoder.lm
+    return Decoder(decoder.units, lexicon, lm, decoder.languages, decoder.settings)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("work", type=Path, help="a work folder in which stage 8 has run")
     parser.add_argument("--kaldi", type=Path, help=f"the folder with Kaldi's {LATGEN}, if that is not on the PATH")
+    parser.add_argument("--words", type=int, metavar="N", help="keep only the likeliest words")
+    parser.add_argument("--prune", type=float, default=0, metavar="T", help="prune the model, as `lm.prune` does")
     arguments = parser.parse_args()
     work, program = arguments.work, shutil.which(LATGEN, path=arguments.kaldi)
-    decoder, shift = Decoder.load(work / "decode/decoder"), frame_shift(work / "train")
-    closed = decoder.with_settings(open_vocabulary=False)
+    decoder = reduced(Decoder.load(work / "decode/decoder"), arguments.words, arguments.prune)
+    closed, shift = decoder.with_settings(open_vocabulary=False), frame_shift(work / "train")
     frames = posteriors(work / "train", work / "features/test")
     with tempfile.TemporaryDirectory() as scratch:
-        folder = Path(scratch)
-        export = run(sys.executable, "-c", EXPORT, work / "decode/decoder", folder)
+        decoder.save(Path(scratch, "decoder"))
+        export = run(sys.executable, "-c", EXPORT, Path(scratch, "decoder"), folder := Path(scratch, "graph"))
         peer = Peer(folder)
         sizes = len(decoder.lexicon.words), sum(decoder.lm.counts), (folder / "HLG.fst").stat().st_size >> 20
         print_table(
