@@ -1,6 +1,7 @@
 """What is known about each utterance besides its words, and the groups that this makes."""
 
 import math
+import unicodedata
 from bisect import bisect_right
 from collections.abc import Collection, Iterable, Mapping
 from itertools import pairwise
@@ -24,6 +25,7 @@ def group_by(names: Iterable[str], references: Transcripts, languages: Collectio
         if not values and name == RATE:
             values, bounds = _rates(references, languages) or None, bounds or RATE_BOUNDS
         if values is not None:
+            values = {key: unicodedata.normalize("NFC", value) for key, value in values.items()}
             groups[name] = _ranges(values, bounds, wanted) if bounds else values
         elif name == RATE:
             raise HarkjeError("a speech rate needs durations; add a manifest that has them")

@@ -18,7 +18,7 @@ COLUMNS = {
     "end": ("end", "endtime", "eind", "einde", "eindtijd", "ein", "stop"),
     "duration": ("duration", "duur", "doer"),
 }
-_TIME = re.compile(r"(?:(?:(\d{1,3}):)?(\d{1,4}):)?(\d{1,9}(?:[.,]\d*)?(?:e-\d{1,2})?)")
+_TIME = re.compile(r"(?:(?:(\d{1,3}):)?(\d{1,4}):)?(\d{1,9}(?:[.,]\d*)?(?:[eE](?:-\d\d?|\+?0?\d))?)")
 
 
 @dataclass(frozen=True, slots=True, order=True)

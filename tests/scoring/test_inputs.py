@@ -123,6 +123,11 @@ def test_groups_by_any_column_of_any_manifest(files, figures):
     }
 
 
+def test_a_name_is_one_group_in_any_unicode_form(files, figures):
+    files(both_tsv="speaker\treference\thypothesis\nRen\u00e9\tja\tja\nRene\u0301\tja\tnee\n")
+    assert list(figures("score", "both.tsv", "--by", "speaker")["by"]["speaker"]) == ["Ren\u00e9"]
+
+
 def test_cuts_give_custom_columns_and_the_times_to_divide_a_recording(files, figures):
     files(ref="a goeie jûn\nb wy begjinne\n", ried_ctm=SAID["ctm"].replace("1 2 1 jûn", "1 3.5 0.4 jûn"))
     cuts = [Utterance("a", Path("ried.wav"), 1, 2, speaker="s"), Utterance("b", Path("ried.wav"), 4, 3)]

@@ -28,7 +28,7 @@ def timeline(tmp_path):
 @pytest.mark.parametrize(
     "text",
     [
-        'start,end,speaker\n1.5,65,Foarsitter\n65,3700,"Lid, fraksje <A>"\n',
+        'start,end,speaker\n15e-1,6.5E+01,Foarsitter\n65,3700,"Lid, fraksje <A>"\n',
         "\ufeffSprekers\r\n\r\nNaam;Start tijd;Eindtijd\r\n"
         "Lid, fraksje <A>;1:05;1:01:40\r\nFoarsitter;0:00:01,5;01:05\r\n",
         "Tijd\tDuur\tSpreker\tPartij\n1.5\t63.5\tFoarsitter\n65\t1:00:35\tLid, fraksje <A>\tA\n",

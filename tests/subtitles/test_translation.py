@@ -18,6 +18,7 @@ MEETING = Transcript(
     ),
     9,
 )
+PIECES = ["<pad>", "</s>", "<unk>", "<s>", "a", "▁", ">>deu<<"]
 SIZES = {"d_model": 8, "pad_token_id": 0, "eos_token_id": 1, "decoder_start_token_id": 0}
 
 
@@ -70,28 +71,56 @@ def test_a_language_that_the_model_lacks_is_refused(t5):
         Translator(str(t5), "de")(["Hello."], "en")
 
 
-def test_m2m100_is_told_both_languages(tmp_path, monkeypatch):
+@pytest.fixture
+def pieces(tmp_path):
+    """The files of a SentencePiece tokenizer: its vocabulary, and its model."""
     import sentencepiece
-    from transformers import M2M100Config, M2M100ForConditionalGeneration, M2M100Tokenizer
 
     with (tmp_path / "pieces").open("wb") as file:
         sentencepiece.SentencePieceTrainer.train(
             sentence_iterator=iter(["a b"]), model_writer=file, model_type="char", vocab_size=6, minloglevel=2
         )
-    (tmp_path / "words.json").write_text(json.dumps({"<pad>": 0, "</s>": 1, "<unk>": 2, "<s>": 3, "a": 4}))
-    tokenizer = M2M100Tokenizer(str(tmp_path / "words.json"), str(tmp_path / "pieces"))
-    tokenizer.save_pretrained(tmp_path / "model")
-    layers = {
-        f"{side}_{size}": 1 for side in ("encoder", "decoder") for size in ("layers", "attention_heads", "ffn_dim")
-    }
-    M2M100ForConditionalGeneration(M2M100Config(vocab_size=120, **layers, **SIZES)).save_pretrained(tmp_path / "model")
-    generate, ends = M2M100ForConditionalGeneration.generate, []
+    (tmp_path / "words.json").write_text(json.dumps({word: place for place, word in enumerate(PIECES)}))
+    return str(tmp_path / "words.json"), str(tmp_path / "pieces")
 
-    def watched(model, **inputs):
-        tokens = generate(model, **inputs)
-        ends.extend([inputs["input_ids"][0, 0], tokens[0, 1]])
-        return tokens
 
-    monkeypatch.setattr(M2M100ForConditionalGeneration, "generate", watched)
-    Translator(str(tmp_path / "model"), "nl")(["a"], "fy")
-    assert ends == [tokenizer.get_lang_id("fy"), tokenizer.get_lang_id("nl")]
+@pytest.fixture
+def first_tokens(tmp_path, monkeypatch):
+    """Translate Frisian with random weights; give the first token that went in, and the first that came out."""
+
+    def translate(tokenizer, network, target):
+        layers = {
+            f"{side}_{size}": 1 for side in ("encoder", "decoder") for size in ("layers", "attention_heads", "ffn_dim")
+        }
+        for part in tokenizer, network(network.config_class(vocab_size=120, **layers, **SIZES)):
+            part.save_pretrained(tmp_path / "model")
+        generate, ends = network.generate, []
+
+        def watched(model, **inputs):
+            tokens = generate(model, **inputs)
+            ends.extend([inputs["input_ids"][0, 0], tokens[0, 1]])
+            return tokens.clamp(max=len(PIECES) - 1)
+
+        monkeypatch.setattr(network, "generate", watched)
+        Translator(str(tmp_path / "model"), target)(["a"], "fy")
+        return ends
+
+    return translate
+
+
+def test_m2m100_is_told_both_languages(pieces, first_tokens):
+    from transformers import M2M100ForConditionalGeneration, M2M100Tokenizer
+
+    tokenizer = M2M100Tokenizer(*pieces)
+    expected = [tokenizer.get_lang_id("fy"), tokenizer.get_lang_id("nl")]
+    assert first_tokens(tokenizer, M2M100ForConditionalGeneration, "nl") == expected
+
+
+@pytest.mark.filterwarnings("ignore:Recommended. pip install sacremoses")
+@pytest.mark.parametrize(("target", "first"), [("en", "▁"), ("deu", ">>deu<<")])
+def test_marian_gets_a_marker_only_if_it_has_several_targets(pieces, first_tokens, target, first):
+    from transformers import MarianMTModel, MarianTokenizer
+
+    vocabulary, model = pieces
+    tokenizer = MarianTokenizer(model, model, vocabulary, target_lang="en")
+    assert first_tokens(tokenizer, MarianMTModel, target)[0] == PIECES.index(first)
