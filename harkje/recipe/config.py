@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from typing import Annotated, Any, Self
 
 import yaml
-from pydantic import Field, StringConstraints, model_validator
+from pydantic import AfterValidator, Field, StringConstraints, model_validator
 
 from harkje.acoustic.settings import FeatureSettings, TrainSettings
 from harkje.corpora.settings import DataSettings
@@ -14,6 +14,7 @@ from harkje.errors import HarkjeError
 from harkje.harvest.settings import HarvestSettings
 from harkje.lexicon.settings import LexiconSettings
 from harkje.lm.settings import LmSettings
+from harkje.recipe.stages import STAGES
 from harkje.rescoring.settings import NeuralLmSettings, RescoreSettings
 from harkje.scoring.settings import ScoreSettings
 from harkje.settings import Settings, check
@@ -24,6 +25,12 @@ MAX_CHARACTERS = 1_000_000
 MAX_VALUES = 100_000
 MAX_DEPTH = 20
 LanguageCode = Annotated[str, StringConstraints(pattern=r"^[a-z]{2,8}$")]
+
+
+def _stage_name(name: str) -> str:
+    if name not in STAGES:
+        raise ValueError(f"'{name}' is no stage; choose from {', '.join(STAGES)}")
+    return name
 
 
 class ExportSettings(Settings):
@@ -43,6 +50,7 @@ class SlurmSettings(Settings):
 
 class Config(Settings):
     languages: tuple[LanguageCode, ...] = Field(min_length=1)
+    skip: tuple[Annotated[str, AfterValidator(_stage_name)], ...] = ()  # stages that this recipe does without
     data: DataSettings
     text: TextSettings = TextSettings()
     speakers: SpeakerSettings = SpeakerSettings()

@@ -15,7 +15,7 @@ from harkje.errors import HarkjeError
 from harkje.files import read_json, read_text, write_json
 from harkje.recipe.config import Config, parse_config
 from harkje.recipe.digests import Digests
-from harkje.recipe.stages import OUTPUTS
+from harkje.recipe.stages import OUTPUTS, STAGES
 from harkje.settings import check
 from harkje.share import SHARE, pack_folders
 
@@ -34,6 +34,8 @@ class Work:
 
     def script(self, number: int) -> Path | None:
         """A stage's script: the recipe's own if it has one."""
+        if STAGES[number] in self.config.skip:
+            return None
         for folder in (self.recipe / "local", SHARE / "local"):
             scripts = sorted(folder.glob(f"{number:02}_*.py"))
             if len(scripts) > 1:
