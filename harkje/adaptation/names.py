@@ -90,7 +90,7 @@ class Names:
             if not (
                 end
                 and len(between) <= MAX_PARTICLES
-                and all(piece.form in self._particles for piece in between)
+                and all(piece.form in self._particles and pieces[end - 1].form.istitle() for piece in between)
                 and not any(_parts(*pair) for pair in pairwise(pieces[end - 1 : place + 1]))
             ):
                 if end:
@@ -107,8 +107,11 @@ class Names:
         for (forms, opens, is_listed), count in self._runs.items():
             first = fold(forms[0])
             if opens and not self._is_name(first):
-                is_alone = len(forms) == 1
-                if self._lower(first) or (is_alone and not (is_listed and self._cases and self._is_new(first))):
+                if len(forms) == 1:
+                    may_be_name = is_listed and bool(self._cases) and self._is_new(first)
+                else:
+                    may_be_name = is_listed or not forms[1].islower()
+                if self._lower(first) or not may_be_name:
                     forms = next((forms[at:] for at, form in enumerate(forms) if at and not form.islower()), ())
                 elif is_listed:
                     self._capitals[first][forms[0]] += count

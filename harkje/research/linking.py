@@ -46,17 +46,15 @@ def link(folder: Path) -> list[Link]:
         raise HarkjeError("there is no recording in or below this folder; check its name", folder)
     files = (path.relative_to(folder) for path in sorted(folder.rglob("*")) if path.is_file())
     links: list[Link] = []
-    waiting: dict[Path, Dated | None] = {}
+    documents: dict[Path, Dated | None] = {}
     for document in (path for path in files if path.suffix.lower() in READERS and _is_visible(path)):
         # A meeting's folder holds letters of other dates, so its name comes first.
         dated = _first_date([*reversed(document.parent.parts), document.stem])
-        if beside := _beside(document, dated, recordings):
-            links += beside
-        else:
-            waiting[document] = dated or _date_inside(folder / document)
-    links += _by_date(waiting, recordings, provided={each.recording for each in links})
-    linked = {path for each in links for path in (each.recording, each.document)}
-    for path, dated in (recordings | waiting).items():
+        links += (beside := _beside(document, dated, recordings))
+        documents[document] = dated or (None if beside else _date_inside(folder / document))
+    links += _by_date(documents, recordings, _paths_in(links))
+    linked = _paths_in(links)
+    for path, dated in (recordings | documents).items():
         if path not in linked:
             reason = f"nothing else is dated near {dated.day}" if dated else "it has no date"
             links.append(Link(path, None, "alone", reason) if path in recordings else Link(None, path, "alone", reason))
@@ -98,9 +96,9 @@ def _beside(document: Path, dated: Dated | None, recordings: dict[Path, Dated | 
 
 
 def _by_date(
-    documents: dict[Path, Dated | None], recordings: dict[Path, Dated | None], provided: set[Path | None]
+    documents: dict[Path, Dated | None], recordings: dict[Path, Dated | None], linked: set[Path | None]
 ) -> Iterator[Link]:
-    """A document of one meeting's day serves another only if that has none of its own, as on a meeting's second day."""
+    """Another meeting's document serves only a recording that has none of its own, as on a meeting's second day."""
     by_day = defaultdict(list)
     for path, dated in documents.items():
         if dated:
@@ -109,14 +107,17 @@ def _by_date(
     days_held = {dated.day.toordinal() for dated in held.values()}
     for recording, own in held.items():
         day = own.day.toordinal()
-        has_own = day in by_day or recording in provided
+        has_own = recording in linked or any(path not in linked for path, _ in by_day[day])
         for other in range(day - DAYS_BEFORE, day + DAYS_AFTER + 1):
-            if other == day or not (has_own and other in days_held):
-                for document, dated in by_day.get(other, ()):
-                    doubts = [
-                        doubt for doubt in dict.fromkeys((_distance(other - day), own.doubt, dated.doubt)) if doubt
-                    ]
-                    yield Link(recording, document, "doubtful" if doubts else "sure", "; ".join(doubts) or "same day")
+            for document, dated in by_day[other]:
+                is_free = document not in linked and (other == day or other not in days_held)
+                if is_free or (other != day and not has_own):
+                    doubts = "; ".join(filter(None, dict.fromkeys((_distance(other - day), own.doubt, dated.doubt))))
+                    yield Link(recording, document, "doubtful" if doubts else "sure", doubts or "same day")
+
+
+def _paths_in(links: Iterable[Link]) -> set[Path | None]:
+    return {path for each in links for path in (each.recording, each.document)}
 
 
 def _distance(days: int) -> str:
