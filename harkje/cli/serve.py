@@ -4,6 +4,7 @@ import argparse
 import os
 import socket
 import tempfile
+from contextlib import closing
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -64,11 +65,11 @@ def _serve(arguments: argparse.Namespace) -> None:
             warm_up(system)
         store = Store(settings.data)
         tempfile.tempdir = str(store.scratch)  # uploads are as secret as meetings, and may be larger than /tmp
-        server = make_server(Service(recognizer, store, settings), source, ssl_certfile=arguments.certificate)
         host = f"[{arguments.host}]" if ":" in arguments.host else arguments.host
         address = f"{'https' if arguments.certificate else 'http'}://{host}:{listener.getsockname()[1]}"
         log.info("listening on %s; meetings are kept in %s", address, settings.data.resolve())
-        server.run([listener])
+        with closing(Service(recognizer, store, settings)) as service:
+            make_server(service, source, ssl_certfile=arguments.certificate).run([listener])
 
 
 def _token(arguments: argparse.Namespace) -> str:

@@ -63,13 +63,13 @@ class Jobs:
             store.update(key, state="running", attempts=meeting.attempts + 1, message="")
             with known_as(store.folder(key) / RECORDING, meeting.options.file):
                 self._transcribe(meeting)
+            self.progress.pop(key, None)
         except Stopped:
             store.update(key, state="waiting", attempts=0)
         except Exception as error:
-            if key in self.progress:
+            if self.progress.pop(key, None) is not None:
                 store.update(key, state="failed", message=explained(error))
         finally:
-            self.progress.pop(key, None)
             if not store.has(key):  # it was deleted while files were still being written
                 store.delete(key)
 

@@ -71,7 +71,7 @@ def test_from_the_token_and_an_upload_to_a_download_and_deletion(serve, visit, w
         expect(page.get_by_role("alert")).to_have_text(["The server did not accept that token."] * (token == "wrong"))
     expect(page.get_by_label("Subtitle profile")).to_have_value("netflix")
     page.get_by_label("Recording").set_input_files(wav)
-    page.get_by_label("Title").fill(MARKUP)
+    page.get_by_role("textbox", name="Title").fill(MARKUP)
     page.get_by_role("button", name="Upload").click()
     page.get_by_role("link", name=MARKUP).click()
     expect(page.get_by_role("heading", level=1)).to_have_text(MARKUP)

@@ -163,7 +163,7 @@ def review(arguments: argparse.Namespace, scratch: Path) -> None:
     from harkje.subtitles.profiles import PROFILES
 
     store, meetings, rows = Store(scratch / "meetings"), [], []
-    for hours in 0.4, 4:
+    for hours in arguments.hours / 10, arguments.hours:
         cues = cues_to_edit(heard := long_meeting(hours), PROFILES["netflix"])
         store.publish(key := store.create("Ried", Options(profile="netflix")), "running")
         store.finish(key, heard, cues)
@@ -198,6 +198,7 @@ def main() -> None:
     parser.add_argument("--split", default="test")
     parser.add_argument("--corpus", nargs="+", default=["commonvoice-fy", "commonvoice-nl"], help="for accuracy")
     parser.add_argument("--seconds", type=float, default=10, help="of each stream, or of the short file")
+    parser.add_argument("--hours", type=float, default=4, help="of the meeting under review")
     parser.add_argument("--count", type=int, nargs="+", default=[1], help="of streams at once")
     parser.add_argument("--voices", type=int, default=1, help="different recordings among those streams")
     arguments = parser.parse_args()

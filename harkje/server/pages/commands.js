@@ -94,7 +94,7 @@ export function addCommands({ draft, rows, editor, player, languages, go }) {
     ["Previous doubt", "Alt+K Shift+F8", () => toDoubt(-1)],
     ["Next cue", "Alt+ArrowDown", () => move(1)],
     ["Previous cue", "Alt+ArrowUp", () => move(-1)],
-    ["Approve, and go on", "Control+Enter", () => (editor.change(approved(cue())), move(1))],
+    ["Approve cue", "Control+Enter", () => (editor.change(approved(cue())), move(1))],
     ["Next breach", "Alt+B", toBreach],
     ["Switch language", "Alt+L", switchLanguage],
     ["Play this cue", "Alt+R", () => player.playCue(cue())],

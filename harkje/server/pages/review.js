@@ -40,7 +40,7 @@ function count() {
   const cues = entries.map(({ cue }) => cue);
   const doubts = cues.reduce((sum, cue) => cue.lines.reduce((more, line) => more + line.filter(isDoubt).length, sum), 0);
   const checked = cues.filter((cue) => cue.checked).length;
-  find("#counts").textContent = `Checked: ${checked} of ${cues.length} cues · Unsure words: ${doubts} · Cues with a breach: ${rows.breaches.size}`;
+  find("#counts").textContent = `Checked: ${checked} of ${cues.length} · Doubts: ${doubts} · Breaches: ${rows.breaches.size}`;
   isCounting = false;
   player.show();
 }

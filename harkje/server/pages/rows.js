@@ -37,7 +37,7 @@ export class Rows {
     const [time, about] = row.children;
     const languages = [...new Set(words.map((word) => word.language))].join(" ").toUpperCase();
     time.textContent = clock(cue.start, 1);
-    about.textContent = [cue.speaker, languages, cue.checked && "checked"].filter(Boolean).join(" · ");
+    about.textContent = [cue.speaker, languages].filter(Boolean).join(" · ");
     row.classList.toggle("checked", cue.checked);
     const [lead, ...parts] = text.split(/(\S+)/);
     const nodes = [lead];
