@@ -1,7 +1,8 @@
 """Gives each spoken word its written form."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -10,7 +11,7 @@ import regex
 
 from harkje.readable.examples import PRIOR, Mark, key_of
 from harkje.readable.figures import Form
-from harkje.readable.forms import written_forms
+from harkje.readable.forms import Phrases, written_forms
 from harkje.readable.marks import choose_marks
 from harkje.readable.packs import languages_of, rules
 from harkje.text import packs
@@ -29,6 +30,7 @@ class Restorer:
 
     def __init__(self, model: "Model | None" = None, terms: Iterable[str] = ()) -> None:
         self._model, self._terms = model, tuple(terms)
+        self._phrases = cache(self._phrases_in)  # live captions ask several times a second
 
     @classmethod
     def load(cls, folder: Path) -> "Restorer":
@@ -51,7 +53,7 @@ class Restorer:
         languages = languages_of(transcript.words)
         kept = [at for at, word in enumerate(transcript.words) if word.text.lower() not in rules(languages[at]).fillers]
         words = [replace(transcript.words[at], language=languages[at]) for at in kept]
-        forms = list(_with_the_rest(words, written_forms(words, self._phrases(set(languages)))))
+        forms = list(_with_the_rest(words, written_forms(words, self._phrases(frozenset(languages)))))
         # A filler is no pause: people say it because they have not finished.
         units = [replace(words[start], text=text, end=_end(transcript, kept, end)) for start, end, text in forms]
         written, joined = [""] * len(languages), [False] * len(languages)
@@ -62,10 +64,10 @@ class Restorer:
         restored = (replace(word, written=written[at], joined=joined[at]) for at, word in enumerate(transcript.words))
         return replace(transcript, words=tuple(restored))
 
-    def _phrases(self, languages: set[str]) -> Mapping[str, str]:
+    def _phrases_in(self, languages: frozenset[str]) -> Phrases:
         terms = [" ".join(term.split()) for term in self._terms if term != term.lower()]
         said = {" ".join(normalise(term, language)): term for language in sorted(languages) for term in terms}
-        return (self._model.vocabulary.phrases if self._model else {}) | said
+        return Phrases((self._model.vocabulary.phrases if self._model else {}) | said)
 
     def _punctuated(self, units: Sequence[Word]) -> Iterator[str]:
         # The network knows words, so it reads those of a term one by one.
