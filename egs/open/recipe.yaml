@@ -31,6 +31,9 @@ lexicon:
     - {path: lexicon/nl_wikipron.tsv, language: nl, optional: true}
   word_lists:
     - {path: lexicon/fy_wordlist.txt, language: fy, optional: true}
+  respell: [fy]  # for minutes of Frisian speech beside hours of Dutch; drop it when you have hours of both
+
+decode: {beam: 22, unit_beam: 14, max_tokens: 600}
 
 features:
   encoder: openai/whisper-small

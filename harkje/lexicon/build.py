@@ -16,6 +16,7 @@ from harkje.lexicon.pairs import Pairs
 from harkje.lexicon.phones import in_units
 from harkje.lexicon.pronounce import Pronouncer
 from harkje.lexicon.report import write_report
+from harkje.lexicon.respelling import respelled
 from harkje.lexicon.settings import LexiconSettings
 from harkje.lexicon.units import Units, is_special
 from harkje.lexicon.variants import read_variants
@@ -64,6 +65,9 @@ def write_folder(folder: Path, settings: LexiconSettings, pronouncer: Pronouncer
     written = counted(material.text)
     tokens = {*material.words, *_frequent_words(written, writer, settings.min_count)}
     lexicon, rejected = _make_lexicon(tokens, pronouncer, writer, material)
+    if settings.respell:
+        seen = (token for token in lexicon.words if token in written)  # a word list would give too many
+        lexicon = Lexicon([*lexicon.entries, *respelled(seen, settings.respell, pronouncer.units)]).distinct()
     pronouncer.units.save(folder / "units")
     pronouncer.save(folder / "pronouncer")
     writer.save(folder / "writing")

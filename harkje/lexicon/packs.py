@@ -1,5 +1,6 @@
 """The files of a language pack that tell how its words are built and pronounced."""
 
+import re
 from collections.abc import Iterable, Iterator
 from functools import cache
 from typing import NamedTuple
@@ -45,6 +46,19 @@ def letters(language: str) -> Letters:
 def shared_phones(language: str) -> dict[str, tuple[str, ...]]:
     """phones.tsv: what a phone is in the set that all languages share, if it is not itself."""
     return {cells[0]: tuple(cells[1].split()) for cells in _rows(language, "phones.tsv")}
+
+
+@cache
+def respellings(language: str) -> list[tuple[re.Pattern[str], str]]:
+    """respellings.tsv: letters, and how the language that a network knows better writes their sounds."""
+    rules = []
+    for letters, replacement, *_ in _rows(language, "respellings.tsv"):
+        try:
+            re.sub(letters, replacement, "")
+        except (re.error, IndexError) as error:
+            raise HarkjeError(f"'{letters}' is no rule: {error}", pack_file(language, "respellings.tsv")) from None
+        rules.append((re.compile(letters), replacement))
+    return rules
 
 
 def _rows(language: str, name: str) -> Iterator[list[str]]:

@@ -26,4 +26,5 @@ class LexiconSettings(Settings):
     base: tuple[BaseLexiconSettings, ...] = ()
     word_lists: tuple[WordListSettings, ...] = ()
     variants: tuple[WordListSettings, ...] = ()  # tables that add to the packs' variants.tsv, and overrule it
+    respell: tuple[str, ...] = ()  # languages with little speech, whose words also get their pack's respellings
     join: tuple[Literal["compounds", "abbreviations"], ...] = ("compounds", "abbreviations")

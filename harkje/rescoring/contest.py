@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field, replace
 
 import numpy as np
+from rapidfuzz.distance import Levenshtein
 from scipy.special import logit, softmax
 from torch import Tensor
 
@@ -36,6 +37,8 @@ class Weights(Settings):
     word: float = 0.0
     unknown: float = 0.0
     sound: float = 0.0
+    acoustic: float = 0.0  # more weight for the CTC scores, or less
+    departure: float = 0.0  # for each word that differs from Whisper's own text
 
 
 class Trust(Logistic):
@@ -67,7 +70,9 @@ class Contest:
         ngram = each.lm + each.spelling  # the neural model spells unknown words too
         moved = 0.0 if neural is None else neural - ngram
         self.entrants.append(each)
-        self.features.append((whisper, moved, each.lm, each.spelling, len(each.words), each.unknown, each.sounds))
+        departures = Levenshtein.distance(words_of(each), self.proposal.words) if self.proposal else 0
+        counts = (len(each.words), each.unknown, each.sounds)
+        self.features.append((whisper, moved, each.lm, each.spelling, *counts, each.acoustic, departures))
 
     def scores(self, weights: Weights) -> np.ndarray:
         return np.array(self.features) @ list(vars(weights).values()) + [each.score for each in self.entrants]

@@ -13,8 +13,8 @@ from harkje.scoring.errors import count_errors
 from harkje.transcript import Word
 
 # For each of `Weights`, in order: the move that has to save one word error to be worth making, and the range.
-STEPS = (0.3, 0.3, 0.2, 0.2, 1.0, 2.0, 0.3)
-BOUNDS = ((0, 10), (0, 10), (-2, 10), (-2, 10), (-20, 20), (-20, 20), (-3, 3))
+STEPS = (0.5, 0.3, 0.3, 0.3, 1.5, 3.0, 0.4, 0.2, 1.5)
+BOUNDS = ((0, 10), (0, 10), (-2, 10), (-2, 10), (-20, 20), (-20, 20), (-3, 3), (-0.6, 2), (-20, 0))
 
 
 @dataclass(frozen=True, eq=False)

@@ -31,7 +31,7 @@ ENTRANTS = 8  # in each round, from the first pass's words; and as many from Whi
 class Tuning(Settings):
     settings: RescoreSettings
     alone: Weights = Weights()  # for a passage that Whisper is not asked about
-    judged: Weights = Weights(whisper=1.0, lm=-0.2, spelling=-0.3, word=1.5, unknown=3.0)
+    judged: Weights = Weights(whisper=1.5, lm=-0.4, spelling=-0.2, word=1.0, acoustic=-0.2, departure=-2.0)
     trust: Trust = Trust()
 
     def weights_for(self, contest: Contest) -> Weights:

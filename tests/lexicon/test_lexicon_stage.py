@@ -102,3 +102,10 @@ def test_without_phonetisaurus_the_recipe_runs_with_letters(stage, output, monke
 def test_mistakes_are_named(trainer, stage, settings, message):
     outcome = stage(**settings)
     assert (outcome.status, message in outcome.err) == (2, True)
+
+
+def test_respellings_are_for_the_named_language_and_change_no_target(stage, tmp_path):
+    assert stage("hûs-fy ús-fy dûs-nl", respell=["fy"]).status == 0
+    entries = Lexicon.read(tmp_path / "exp/lexicon/lexicon.tsv").entries
+    assert {(word, "".join(units)) for word, units, source in entries if source == "respelling"} == {("hûs-fy", "hoes")}
+    assert "h u s" in read_keyed(tmp_path / "exp/lexicon/targets/train.txt")["b"]
