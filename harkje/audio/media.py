@@ -158,6 +158,7 @@ def _resampled(frames: Iterator[av.AudioFrame], channel: int | None) -> Iterator
         if form != (form := (frame.format.name, frame.layout.name, frame.sample_rate)):
             if resampler:
                 yield None, convert(None)
-            resampler = av.AudioResampler("fltp", frame.layout, SAMPLE_RATE)
+            # Its own threads would live until the garbage collector comes by: thousands, after a corpus of clips.
+            resampler = av.AudioResampler("fltp", frame.layout, SAMPLE_RATE, threads=1)
         yield frame.time, convert(frame)
     yield None, convert(None)

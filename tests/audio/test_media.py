@@ -1,4 +1,6 @@
+import gc
 from fractions import Fraction
+from pathlib import Path
 
 import av
 import numpy as np
@@ -106,3 +108,16 @@ def test_a_playlist_opens_no_other_file(tmp_path, monkeypatch):
     (tmp_path / "list.mp4").write_text("ffconcat version 1.0\nfile closed.wav\n")
     with pytest.raises(HarkjeError, match="not audio"):
         media.read(tmp_path / "list.mp4")
+
+
+@pytest.mark.skipif(not Path("/proc/self/task").is_dir(), reason="counts threads as Linux does")
+def test_reading_many_clips_leaves_no_threads(tmp_path):
+    soundfile.write(tmp_path / "a.wav", chirp(48000, 1), 48000)
+    before = len(list(Path("/proc/self/task").iterdir()))
+    gc.disable()  # the command line lets it come by seldom
+    try:
+        for _ in range(20):
+            media.read(tmp_path / "a.wav")
+        assert len(list(Path("/proc/self/task").iterdir())) < before + 10
+    finally:
+        gc.enable()
