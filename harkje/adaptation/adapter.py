@@ -28,7 +28,7 @@ from harkje.text.material import Material
 from harkje.text.passage import Passage
 from harkje.text.tagger import Tagger
 
-NAME_WEIGHT = 0.5
+NAME_WEIGHT = 0.2  # at 1, the 400 names of unrelated papers cost the open model a point of WER
 MAX_FINDINGS = MAX_TERMS // 2  # the commonest; a list must stay short enough to be read back
 
 log = logging.getLogger("harkje")

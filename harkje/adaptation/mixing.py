@@ -24,7 +24,7 @@ CAUTIOUS = Weights(lm=0.5, word=2, unknown=-2, spelling=0.2, sound=0)
 SAMPLE = 1000  # words of a model, which tell whether it has tags
 
 
-def biased(decoder: Decoder, text: Corpus, weight: float = 0.0) -> Decoder:
+def biased(decoder: Decoder, text: Corpus, weight: float = 0.0, by_context: bool = True) -> Decoder:
     """A decoder that expects this text, which is in spoken form. `weight` is its share; 0 chooses one."""
     if not 0 <= weight < 1:
         raise HarkjeError(f"the weight is {weight}; choose one between 0 and 1")
@@ -41,12 +41,12 @@ def biased(decoder: Decoder, text: Corpus, weight: float = 0.0) -> Decoder:
         known = model.find(word, language)
         return model.lm.words[known] if known != UNKNOWN else token if has_tags else word
 
-    return decoder.with_mixture(mixture(decoder.lm, text.renamed(as_in_model), weight))
+    return decoder.with_mixture(mixture(decoder.lm, text.renamed(as_in_model), weight, by_context=by_context))
 
 
-def mixture(lm: NgramModel, text: Corpus, weight: float = 0.0, order: int = 0) -> NgramModel:
+def mixture(lm: NgramModel, text: Corpus, weight: float = 0.0, order: int = 0, by_context: bool = True) -> NgramModel:
     weight = weight or FULL_WEIGHT * len(text.tokens) / (len(text.tokens) + HALF_WEIGHT_TOKENS)
-    return mix([lm, _model_of(text, order)], [1 - weight, weight], by_context=True)
+    return mix([lm, _model_of(text, order)], [1 - weight, weight], by_context)
 
 
 def _alone(decoder: Decoder, text: Corpus) -> Decoder:

@@ -90,7 +90,7 @@ class Names:
             if not (
                 end
                 and len(between) <= MAX_PARTICLES
-                and all(piece.form in self._particles and pieces[end - 1].form.istitle() for piece in between)
+                and all(piece.form in self._particles and pieces[end - 1].form[-1].islower() for piece in between)
                 and not any(_parts(*pair) for pair in pairwise(pieces[end - 1 : place + 1]))
             ):
                 if end:

@@ -22,11 +22,12 @@ from harkje.text.folding import fold
 from harkje.transcript import Word
 
 SURE = 0.9
-WEIGHT = 0.1
+FULL_WEIGHT = 0.1
+HALF_WEIGHT_WORDS = 3000  # a few minutes of speech repeat too little
 SENTENCE_PAUSE = 0.6  # seconds
 
 
-def after_first_pass(decoder: Decoder, words: Sequence[Word], sure: float = SURE, weight: float = WEIGHT) -> Decoder:
+def after_first_pass(decoder: Decoder, words: Sequence[Word]) -> Decoder:
     """A decoder that expects the words of which the first pass was sure.
 
     A model of all words only confirms its own errors (Leeuwis et al. 2003). Without the doubtful ones, each doubt is
@@ -37,9 +38,11 @@ def after_first_pass(decoder: Decoder, words: Sequence[Word], sure: float = SURE
     for word in words:
         if word.start - end > SENTENCE_PAUSE:
             sentences.append([])
-        sentences[-1].append(tag(fold(word.text), word.language) if word.confidence >= sure else SPECIAL_WORDS[UNKNOWN])
+        sentences[-1].append(tag(fold(word.text), word.language) if word.confidence >= SURE else SPECIAL_WORDS[UNKNOWN])
         end = word.end
-    return biased(decoder, Corpus.of(sentences), weight)
+    # By context, a model with so many holes would get the say just where it has nothing to offer.
+    weight = FULL_WEIGHT * len(words) / (len(words) + HALF_WEIGHT_WORDS)
+    return biased(decoder, Corpus.of(sentences), weight, by_context=False)
 
 
 class _Remembering:

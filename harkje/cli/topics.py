@@ -24,7 +24,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def _topics(arguments: argparse.Namespace) -> None:
     from harkje.files import read_text
-    from harkje.research.topics import Passages, fit_each, texts_in
+    from harkje.research.topics import Passages, fit_each, most_coherent, texts_in
     from harkje.scoring.markdown import Cell, Table, as_markdown
     from harkje.tables import write_table
     from harkje.text.normalise import telling_words
@@ -35,7 +35,7 @@ def _topics(arguments: argparse.Namespace) -> None:
         raise HarkjeError("this input would be overwritten; name another file with -o", arguments.output)
     stop_words = telling_words(read_text(arguments.stop_words).replace(",", " ")) if arguments.stop_words else []
     models = fit_each(Passages.of(texts_in(arguments.texts), stop_words), arguments.topics, arguments.seed)
-    best = max(models, key=lambda model: model.coherence)
+    best = most_coherent(models)
     tried = {len(model.coherences): round(model.coherence, 4) for model in models}
     topics = list(zip(best.shares, best.coherences, best.words(arguments.words), strict=True))
     if arguments.json:

@@ -31,6 +31,7 @@ MIN_LETTERS = 3
 MAX_WORDS = 10_000
 MAX_TOPICS = 200
 COHERENT_WORDS = 15
+AS_GOOD = 0.002  # a difference in coherence
 
 
 @dataclass(frozen=True, eq=False)
@@ -86,7 +87,8 @@ class Topics:
 
     @property
     def coherence(self) -> float:
-        return float(np.mean(self.coherences))
+        """By share, or one small topic of set phrases, such as those of a vote, would decide for the fewest topics."""
+        return float(np.dot(self.coherences, self.shares))
 
     @property
     def shares(self) -> list[float]:
@@ -109,6 +111,12 @@ def fit_each(passages: Passages, counts: Sequence[int], seed: int = 0) -> list[T
         raise HarkjeError(f"the text has only {len(passages.owners)} passages; choose fewer topics than that")
     fitted = threaded_map(lambda count: Topics.fit(passages, count, seed), possible, os.cpu_count() or 1)
     return list(progress(fitted, "fitting", total=len(possible)))
+
+
+def most_coherent(models: Sequence[Topics]) -> Topics:
+    """The first that is as good as the best. Past some number coherence levels off, and only chance would choose."""
+    best = max(model.coherence for model in models)
+    return next(model for model in models if model.coherence >= best - AS_GOOD)
 
 
 def texts_in(paths: Iterable[Path]) -> Iterator[tuple[str, str]]:

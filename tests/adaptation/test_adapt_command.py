@@ -76,7 +76,7 @@ def test_the_clerks_edits_are_fed_back_and_never_lost(harkje, model, meeting, tm
     new, listed = tmp_path / "new", tmp_path / "new/terms.tsv"
     command = "adapt", model, meeting / "papers", "-o", new
     harkje(*command)
-    listed.write_text(listed.read_text().replace("Grolloo\t0.5\t\t", "Grollo-Oost\t2\t\tgrolloo"))
+    listed.write_text(listed.read_text().replace("Grolloo\t0.2\t\t", "Grollo-Oost\t2\t\tgrolloo"))
     (new / "notes.txt").write_text("mine")
     refused = harkje(*command)
     assert (refused.status, "has been edited" in refused.err) == (2, True)

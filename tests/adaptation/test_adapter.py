@@ -64,9 +64,9 @@ def test_an_unedited_list_changes_nothing_and_an_edited_one_all_that_it_says(ada
 
     rows = [row for row in path.read_text().splitlines() if not row.startswith(("tikfaut", "BZK"))]
     text = "\n".join([*rows, "Sneek\t2\t\tsnits", "brugwachter\t0"]).replace("overkapping\t0\tnl", "overkapping\t0\tfy")
-    (tmp_path / "saved.csv").write_text("\ufeff" + text.replace("\t", ";").replace("0.5", "0,5"), newline="\r\n")
+    (tmp_path / "saved.csv").write_text("\ufeff" + text.replace("\t", ";").replace("0.2", "0,2"), newline="\r\n")
     edited = adapter.adapt(PAPERS, Edits.of(tmp_path / "saved.csv"))
-    assert set(edited.terms) == {Term("Akkrum", 0.5), Term("Sneek", 2, "", "snits"), Term("brugwachter", 0)}
+    assert set(edited.terms) == {Term("Akkrum", 0.2), Term("Sneek", 2, "", "snits"), Term("brugwachter", 0)}
     gone = {"tikfaut-nl", "bzk-nl", "overkapping-nl"}
     assert (set(first.decoder.lm.words) ^ set(edited.decoder.lm.words)) == {*gone, "overkapping-fy"}
 
