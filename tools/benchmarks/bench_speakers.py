@@ -1,4 +1,4 @@
-"""Diarization error on joined clips and on meetings; time and memory on long recordings; the cost of --speakers."""
+"""Diarization error on joined clips and on meetings, and time and memory on long recordings."""
 
 import argparse
 import random
@@ -23,21 +23,18 @@ PARTS = ("diarization error rate", "confusion", "missed detection", "false alarm
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("what", choices=("error", "length", "cost"))
+    parser.add_argument("what", choices=("error", "length"))
     parser.add_argument("data", type=Path, help="the folder that holds speech/en-librispeech and speech/en-ami")
     parser.add_argument("--splits", nargs="+", default=["dev", "test"], help="of LibriSpeech")
     parser.add_argument("--minutes", type=float, nargs="+", default=[10], help="of joined clips")
     parser.add_argument("--embedder", default="resemblyzer")
-    parser.add_argument("--model", help="for cost: a model folder")
     arguments = parser.parse_args()
     folder = arguments.data / "speech/en-librispeech"
     rows = (row for split in arguments.splits for _, row in read_table(folder / f"{split}.tsv", ["path", "speaker"]))
     clips = [(folder / row["path"], row["speaker"]) for row in rows]
     with tempfile.TemporaryDirectory() as scratch:
         meetings = [join(clips, length, Path(scratch, f"{length:g}-minutes.wav")) for length in arguments.minutes]
-        if arguments.what == "cost":
-            cost(meetings[0], arguments.model, Path(scratch))
-        elif arguments.what == "length":
+        if arguments.what == "length":
             lengths(meetings, arguments.embedder)
         else:
             sets = {f"LibriSpeech, joined, {path.stem}": [path] for path in meetings}
@@ -83,15 +80,6 @@ def lengths(meetings: list[Path], embedder: str) -> None:
         figures = score([(path, path.with_suffix(".found"))])[:3]
         rows.append([path.stem, f"{done.seconds:.1f}", f"{done.cpu_seconds:.1f}", f"{done.peak_mib:.0f}", *figures])
     print_table(["Recording", "Seconds", "CPU seconds", "Peak MiB", "Speakers", "Found", PARTS[0]], rows)
-
-
-def cost(meeting: Path, model: str, scratch: Path) -> None:
-    command = (*HARKJE, "transcribe", meeting, "--model", model, "-o", scratch)
-    run(*command[:4], "--help")  # fills the disk cache
-    plain, labelled = run(*command).seconds, run(*command, "--speakers").seconds
-    print_table(
-        ["Seconds", "With --speakers", "More"], [[f"{plain:.1f}", f"{labelled:.1f}", f"{labelled / plain - 1:.0%}"]]
-    )
 
 
 def score(pairs: Sequence[tuple[Path, Path]]) -> list[object]:

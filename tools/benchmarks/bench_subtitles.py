@@ -4,13 +4,15 @@ import argparse
 import time
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain
+from dataclasses import replace
+from itertools import chain, groupby
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import numpy as np
-from measure import HARKJE, print_table, run
+from measure import print_table
 
+from harkje.audio.pauses import PAUSE
 from harkje.readable.restorer import Restorer
 from harkje.subtitles.check import breaches, read_cues
 from harkje.subtitles.cues import make_cues
@@ -77,20 +79,23 @@ def text(arguments: argparse.Namespace) -> None:
     print_table(("Text", "Words", *KINDS, "Words a CPU second"), rows)
 
 
-def joined_transcripts(work: Path, split: str, folder: Path) -> list[Path]:
-    """A transcript of each corpus's clips, joined into one recording."""
-    from harkje.acoustic.packing import Clip, Window
-    from harkje.audio.media import write_wav
+def joined_transcripts(work: Path, split: str, is_tight: bool) -> list[Transcript]:
+    """For each corpus, the words that stage 8 found in its clips, as in one recording of those clips."""
     from harkje.corpora.manifests import read_manifest
+    from harkje.decoder.nbest import read_nbest
+    from harkje.lexicon.writing import Writer
 
-    utterances = read_manifest(work / f"data/{split}.jsonl")
-    recordings = [folder / f"{corpus}.wav" for corpus in dict.fromkeys(each.corpus for each in utterances)]
-    for path in recordings:
-        clips = [Clip(each) for each in utterances if each.corpus == path.stem]
-        if not path.exists():
-            write_wav(path, Window(clips).render()[0])
-    run(*HARKJE, "transcribe", *recordings, "--model", work / "model", "-o", folder, "--format", "json")
-    return [path.with_suffix(".json") for path in recordings]
+    lists, writer = read_nbest(work / f"decode/{split}.nbest.jsonl"), Writer.load(work / "lexicon/writing")
+    restorer, transcripts = Restorer.load(work / "text/readable"), []
+    for _, clips in groupby(read_manifest(work / f"data/{split}.jsonl"), lambda clip: clip.corpus):
+        words, now = [], 0.0
+        for clip in clips:
+            said = writer.write(lists[clip.id][0].words)
+            first, last = (said[0].start, said[-1].end) if is_tight and said else (0, clip.duration)
+            words += [replace(word, start=now + word.start - first, end=now + word.end - first) for word in said]
+            now += last - first + PAUSE
+        transcripts.append(restorer(Transcript(tuple(words), now)))
+    return transcripts
 
 
 def cue_row(name: str, transcripts: Sequence[Transcript], scratch: Path) -> list[object]:
@@ -111,13 +116,14 @@ def cue_row(name: str, transcripts: Sequence[Transcript], scratch: Path) -> list
 
 
 def cues(arguments: argparse.Namespace) -> None:
+    if (work := arguments.sources[0]).is_dir():
+        sets = {name: joined_transcripts(work, arguments.split, name == "Tight") for name in ("Joined", "Tight")}
+    else:
+        sets = {"Given": list(map(read_transcript, arguments.sources))}
+    header = ("Profile", "Cues", "Speed and duration met", "Other breaches", "Words lost", "Mean shift, ms")
     with TemporaryDirectory() as scratch:
-        paths = arguments.sources
-        if paths[0].is_dir():
-            paths = joined_transcripts(paths[0], arguments.split, arguments.keep or Path(scratch))
-        transcripts = list(map(read_transcript, paths))
-        header = ("Profile", "Cues", "Speed and duration met", "Other breaches", "Words lost", "Mean shift, ms")
-        print_table((*header, "CPU seconds an hour"), [cue_row(name, transcripts, Path(scratch)) for name in PROFILES])
+        rows = [[name, *cue_row(profile, sets[name], Path(scratch))] for name in sets for profile in PROFILES]
+    print_table(("Speech", *header, "CPU seconds an hour"), rows)
 
 
 if __name__ == "__main__":
@@ -129,7 +135,6 @@ if __name__ == "__main__":
     job = jobs.add_parser("cues", help="make and check the cues of joined clips, or of saved transcripts")
     job.add_argument("sources", type=Path, nargs="+", metavar="WORK|JSON")
     job.add_argument("--split", default="test")
-    job.add_argument("--keep", type=Path, metavar="DIR", help="keep the recordings and transcripts here")
     job.set_defaults(run=cues)
     arguments = parser.parse_args()
     arguments.run(arguments)
