@@ -1,6 +1,6 @@
 """More spellings for the words of a language with little training speech.
 
-A network that has mostly heard Dutch writes Frisian `hûs` as `hoes`. With that spelling in the lexicon, the word is found.
+A network that has mostly heard Dutch writes Frisian `hûs` as `hoes`. The lexicon then needs that spelling too.
 """
 
 import re

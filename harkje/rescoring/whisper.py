@@ -63,7 +63,7 @@ class WhisperJudge:
         ]
 
     def propose(self, hearings: Sequence[Hearing], expected: Sequence[str]) -> list[list[str]]:
-        """The best texts of a beam search, best first. None is much longer or shorter than the text that is `expected`."""
+        """The best texts of a beam search, best first. None is much longer or shorter than the `expected` one."""
         lengths = [len(self._tokens(text)) for text in expected]
         for hearing in hearings:
             hearing.paths = [(0.0, hearing.prompt)]
