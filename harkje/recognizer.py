@@ -128,7 +128,7 @@ class Recognizer:
                 if isinstance(self._engine, System):
                     yield self._twice(self._engine, path, on_progress)
                 else:
-                    yield self._finished(path, self._engine.transcribe(path), None)
+                    yield self._finished(path, self._engine.transcribe(path, on_progress), None)
             except (HarkjeError, OSError) as error:
                 yield error
 
