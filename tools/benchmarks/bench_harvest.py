@@ -40,7 +40,7 @@ SMALL_RECIPE = {
     "languages": ["en"],
     "text": {"sources": [{"path": "books.txt"}]},
     "features": {"encoder": "openai/whisper-tiny", "balance": 0},
-    "train": {"network": {"width": 256, "layers": 4}, "batch_seconds": 30, "epochs": 3},
+    "train": {"network": {"width": 256, "layers": 4}, "batch_seconds": 30, "epochs": 4},
     "rescore": {"whisper": False},
     "score": {"audio_minutes": 0},
 }
@@ -69,7 +69,9 @@ def texts_of(clips: Sequence[Utterance]) -> list[str]:
 
 def heard(teacher: CtcTeacher, media: Path) -> list[Sound]:
     if not (cache := media.with_suffix(".npz")).exists():
+        started = time.perf_counter()
         np.savez(cache, **{str(sound.start): sound.log_probs for sound in teacher.listen(media)})
+        print(f"Listening took {time.perf_counter() - started:.0f} s.", flush=True)
     return [
         Sound(frames, teacher.system.acoustic.frame_shift, float(start)) for start, frames in np.load(cache).items()
     ]
@@ -148,6 +150,8 @@ def labels(arguments: argparse.Namespace) -> None:
 def training(arguments: argparse.Namespace) -> None:
     corpus, work = english(arguments.data), arguments.work
     seed, rest = corpus["train"][::SEED_SHARE], [each for n, each in enumerate(corpus["train"]) if n % SEED_SHARE]
+    speakers = list(dict.fromkeys(clip.speaker for clip in rest))[: arguments.speakers]
+    rest = [clip for clip in rest if clip.speaker in speakers]
     for name, clips in {
         "seed/train": seed,
         "seed/dev": corpus["dev"][::4],
@@ -156,7 +160,7 @@ def training(arguments: argparse.Namespace) -> None:
     }.items():
         write_manifest(work / f"{name}.jsonl", clips)
     for speaker, clips in groupby(rest, lambda clip: clip.speaker):
-        if not (media := work / f"recordings/{speaker}.wav").exists():
+        if not (media := work / f"joined/{speaker}.wav").exists():
             join(list(clips), media)
     lines = (arguments.data / "text/en/books.txt").read_text(encoding="utf-8").splitlines()
     step = sum(len(line.split()) for line in lines) // BOOK_WORDS
@@ -165,7 +169,13 @@ def training(arguments: argparse.Namespace) -> None:
     own, others = ({"name": name, "format": "lhotse", "path": name} for name in ("seed", "rest"))
     setups = {
         "20 minutes": {"train": SMALL_RECIPE["train"] | {"epochs": 16}},
-        "The rest harvested": {"harvest": {"rounds": 1, "recordings": "recordings", "teacher": "exp-0/model"}},
+        "The rest harvested": {
+            "harvest": {
+                "rounds": 1,
+                "recordings": [f"joined/{each}.wav" for each in speakers],
+                "teacher": "exp-0/model",
+            }
+        },
         "The rest with true transcripts": {"data": {"corpora": [own, others | {"splits": ["train"]}]}},
     }
     rows = []
@@ -193,6 +203,8 @@ def main() -> None:
             command.add_argument("--split", choices=("dev", "test"), default="test", help="training clips follow it")
             command.add_argument("--minutes", type=int, default=60)
             command.add_argument("--whisper", metavar="MODEL", help="a Whisper teacher too")
+        else:
+            command.add_argument("--speakers", type=int, metavar="N", help="take the rest from only N of the 20")
     arguments = parser.parse_args()
     arguments.run(arguments)
 
