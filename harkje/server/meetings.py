@@ -68,8 +68,6 @@ def _accept(service: Service, form: FormData) -> dict[str, Any]:
         terms=uploads.checked_terms(line for text in uploads.texts_in(form, "terms") for line in text.splitlines()),
         agenda={ours: uploads.name_of(document) for ours, document in agenda.items()},
     )
-    if (agenda or options.terms) and not service.recognizer.system:
-        raise HarkjeError("this server's Whisper model takes no agenda or terms; leave them out")
     key = store.create(uploads.printable(uploads.text_in(form, "title")) or Path(options.file).stem, options)
     try:
         with uploads.known_as(path := store.folder(key) / RECORDING, options.file):
