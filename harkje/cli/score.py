@@ -67,7 +67,9 @@ def _analyse(arguments: argparse.Namespace, inputs: Inputs, columns: dict[str, d
         from harkje.scoring.page.clips import located
         from harkje.scoring.page.render import write_page
 
-        title = " against ".join(path.name for path in (arguments.hypothesis, arguments.reference) if path)
+        paths = [path for path in (arguments.hypothesis, arguments.reference) if path]
+        parts = 1 if len({path.name for path in paths}) == len(paths) else 2  # as in decode/test.txt
+        title = " against ".join("/".join(path.parts[-parts:]) for path in paths)
         places = located(references, arguments.audio) if arguments.audio else references.places
         write_page(arguments.html, title, analysis, places, arguments.audio_minutes)
     return analysis.figures

@@ -19,7 +19,7 @@ from harkje.files import write_text
 from harkje.scoring.settings import ScoreSettings
 from harkje.share import SHARE
 
-NAME = "<script>alert(1)</script>&\"'"
+NAME = "<script>alert(1)</script>&\"'" + "f" * 128  # as long as a speaker of Common Voice
 STM = f"r 1 {NAME} 0 1 it-fy wijkplatform-nl\nr 1 b 1 2 is-fy goed-fy\nr 1 b 2 4 ja-nl nee-nl dat-nl kan-nl\n"
 HEARD = "r it-fy wijk-nl platform-nl is-nl goed-fy <img>-nl\n"
 
@@ -76,6 +76,10 @@ def test_in_a_browser(inputs, harkje):
         page.on("request", lambda request: request.url.startswith("http") and events.append(request))
         page.goto(Path("report.html").absolute().as_uri())
         assert page.get_by_role("cell", name=NAME, exact=True).count() == 1
+
+        assert page.evaluate(
+            "[...document.querySelectorAll('.wide .scroll')].every(e => e.scrollWidth <= e.clientWidth)"
+        )
 
         def order():
             return [text[5] for text in page.locator(".id:visible").all_inner_texts()]
