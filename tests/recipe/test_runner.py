@@ -7,6 +7,8 @@ import sys
 
 import pytest
 from filelock import FileLock
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from harkje.errors import HarkjeError
 from harkje.recipe.config import parse_config
@@ -155,3 +157,33 @@ def test_bad_settings_name_their_cause(text, message):
 def test_settings_merge_by_section():
     config = parse_config({"a": SETTINGS + "train: {epochs: 2, seed: 5}", "b": "train: {epochs: 3}\r\nlanguages: [no]"})
     assert (config.train.epochs, config.train.seed, config.languages) == (3, 5, ("no",))
+
+
+_SCRAPS = ["lm", "order", "data", "corpora", "languages", "fy", "3", "-1", "1e999", "null", "true", "&a ", "*a", "<<"]
+_SCRAPS += [
+    ": ",
+    ", ",
+    "\n",
+    "\n  ",
+    "- ",
+    "? ",
+    "{",
+    "}",
+    "[",
+    "]",
+    "'",
+    "!!set ",
+    "!!binary ",
+    "!!int ",
+    "2025-13-01",
+    "\0",
+]
+
+
+@settings(max_examples=500)
+@given(st.lists(st.sampled_from(_SCRAPS), max_size=12).map("".join))
+def test_any_text_gives_settings_or_a_message_that_names_the_file(text):
+    try:
+        assert parse_config({"recipe.yaml": SETTINGS, "more.yaml": text}).languages
+    except HarkjeError as error:
+        assert "more.yaml" in str(error)
