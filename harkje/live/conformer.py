@@ -1,6 +1,7 @@
 """A filterbank conformer that keeps its state between pieces of sound, so that no frame is computed twice."""
 
 from copy import deepcopy
+from functools import lru_cache
 from typing import Any
 
 import torch
@@ -14,6 +15,7 @@ from harkje.acoustic.network import LogProbs
 from harkje.audio.media import SAMPLE_RATE, Samples
 
 _OVERLAP = 2 * round(Filterbank.frame_shift * SAMPLE_RATE)  # a filterbank frame reaches into both its neighbours
+_USUAL_FRAMES = 12
 
 
 def can_stream(model: AcousticModel) -> bool:
@@ -29,7 +31,7 @@ class StreamingConformer:
 
     def __init__(self, model: TrainedModel) -> None:
         whole = model.network.module
-        layers = nn.Sequential(*map(_CachedLayer, whole.layers))
+        layers = nn.Sequential(*map(_CachedLayer, _packed(whole.layers)))
         self._module = deepcopy(whole, memo={id(whole.layers): layers})  # the same, but for the layers
         self._front_end, self._overlap = model.front_end, torch.zeros(_OVERLAP)
 
@@ -39,6 +41,26 @@ class StreamingConformer:
         sound = torch.cat([self._overlap, torch.from_numpy(samples)])
         self._overlap = sound[-_OVERLAP:]
         return self._module(self._front_end(sound)[None, 1:-1].to(self._module.mean.device))[0].cpu().numpy()
+
+
+@lru_cache(maxsize=1)
+def _packed(layers: nn.Sequential) -> nn.Sequential:
+    """A copy that all streams share."""
+    if not (torch.backends.mkldnn.is_available() and next(layers.parameters()).is_cpu):
+        return layers
+    return deepcopy(layers, {id(part): _PackedLinear(part) for part in layers.modules() if type(part) is nn.Linear})
+
+
+class _PackedLinear(nn.Module):
+    """`nn.Linear` lays out its weights anew at each call, which for a dozen frames is most of the work."""
+
+    def __init__(self, linear: nn.Linear) -> None:
+        super().__init__()
+        self._weight = torch.ops.mkldnn._reorder_linear_weight(linear.weight.detach(), _USUAL_FRAMES)
+        self._bias = linear.bias.detach()
+
+    def forward(self, frames: Tensor) -> Tensor:
+        return torch.ops.mkldnn._linear_pointwise(frames, self._weight, self._bias, "none", [], "")
 
 
 class _CachedLayer(nn.Module):
@@ -57,6 +79,8 @@ class _CachedLayer(nn.Module):
         self._gated = self._taps.new_zeros(KERNEL - 1, width)
 
     def forward(self, batch: Tensor) -> Tensor:
+        if not batch.shape[1]:
+            return batch
         frames = torch.add(batch[0], self.before(batch[0]), alpha=0.5)
         self._waiting = torch.cat([self._waiting, frames])
         self._projected = torch.cat([self._projected, self.attention.project(self.attention_norm(frames))])

@@ -15,15 +15,21 @@ from pathlib import Path
 from statistics import median
 
 import numpy as np
+import torch
+import yaml
 from measure import HARKJE, print_table
 from websockets.asyncio.client import connect
 
 from harkje import Recognizer
+from harkje.acoustic.frontends import Filterbank
+from harkje.acoustic.network import Network, Shape
 from harkje.acoustic.packing import Clip, Window
 from harkje.audio.media import SAMPLE_RATE, Samples, write_wav
 from harkje.corpora.manifests import read_manifest
 from harkje.corpora.utterance import Utterance
+from harkje.lexicon.units import Units
 from harkje.live.listener import Listener
+from harkje.model_folder import copy_part, seal, verify
 from harkje.scoring.errors import count_errors, scoring_words
 from harkje.share import SHARE
 from harkje.tables import read_keyed
@@ -50,8 +56,8 @@ def some_speech(arguments: argparse.Namespace, seconds: float) -> Samples:
 
 
 @contextmanager
-def serving(arguments: argparse.Namespace, scratch: Path) -> Iterator[str]:
-    command = [*HARKJE, "serve", "--model", arguments.work / "model", "--port", "0", "--data", scratch / "meetings"]
+def serving(model: Path, scratch: Path) -> Iterator[str]:
+    command = [*HARKJE, "serve", "--model", model, "--port", "0", "--data", scratch / "meetings"]
     with subprocess.Popen([*command, "--max-streams", "999"], stderr=subprocess.PIPE, text=True) as process:
         try:
             yield next(line for line in process.stderr if line.startswith("listening")).split()[2].rstrip(";")
@@ -95,6 +101,23 @@ async def speak(url: str, sound: Samples, pace: float, wait: float = 0) -> tuple
     return words, delays, now - len(sound) / SAMPLE_RATE
 
 
+def with_untrained_conformer(model: Path, scratch: Path) -> Path:
+    """A copy whose network is that of the streaming variant, with random weights. It costs as much, and says nonsense."""
+    variant = yaml.safe_load((SHARE / "egs/open/variants/streaming.yaml").read_text(encoding="utf-8"))
+    torch.manual_seed(0)
+    shape = Shape(network=variant["train"]["network"], inputs=Filterbank.dimension, input_shift=Filterbank.frame_shift)
+    network = Network(shape, Units.load(model / "acoustic"))
+    network.module.mean.fill_(-8)  # about that of filterbanks
+    network.module.last.weight.data *= 10  # as sure of itself as a trained one, and as often silent
+    network.module.last.bias.data[network.units.blank] = 15
+    for part in "decoder", "readable", "writing":
+        copy_part(model / part, scratch / "model" / part)
+    (scratch / "model/acoustic").mkdir()
+    network.save(scratch / "model/acoustic")
+    seal(scratch / "model", verify(model).languages)
+    return scratch / "model"
+
+
 def streams(arguments: argparse.Namespace, scratch: Path) -> None:
     speech, rows = some_speech(arguments, arguments.voices * arguments.seconds), []
     sounds = np.array_split(speech, arguments.voices)
@@ -102,7 +125,8 @@ def streams(arguments: argparse.Namespace, scratch: Path) -> None:
     async def together(count: int) -> list:
         return await asyncio.gather(*(speak(url, sounds[at % len(sounds)], 1, at / count) for at in range(count)))
 
-    with serving(arguments, scratch) as url:
+    model = arguments.work / "model"
+    with serving(with_untrained_conformer(model, scratch) if arguments.untrained else model, scratch) as url:
         alone = [asyncio.run(speak(url, sound, 0))[0] for sound in sounds] if max(arguments.count) > 1 else []
         for count in arguments.count:
             results = asyncio.run(together(count))
@@ -123,12 +147,15 @@ def api(arguments: argparse.Namespace, scratch: Path) -> None:
     import openai
 
     recognizer, path, rows = Recognizer(arguments.work / "model"), scratch / "short.wav", []
-    with serving(arguments, scratch) as url:
+    with serving(arguments.work / "model", scratch) as url:
         client = openai.OpenAI(base_url=f"{url}/v1", api_key="none")
         calls = (lambda: recognizer.transcribe(path), lambda: client.audio.transcriptions.create(file=path, model="m"))
-        for seconds, runs in (arguments.seconds, 7), (10 * arguments.seconds, 2):
+        write_wav(path, some_speech(arguments, 3))
+        for call in calls:  # a warm-up
+            call()
+        for seconds, runs in (arguments.seconds, arguments.runs), (10 * arguments.seconds, 1):
             write_wav(path, some_speech(arguments, seconds))
-            _, *times = ([seconds_of(call) for call in calls] for _ in range(runs + 1))  # in turn, after a warm-up
+            times = [[seconds_of(call) for call in calls] for _ in range(runs)]
             direct, served = map(median, zip(*times, strict=True))
             rows.append([f"{seconds:g}", f"{direct:.3f}", f"{served:.3f}", f"{100 * (served / direct - 1):+.1f}%"])
     print_table(("Seconds of speech", "Python, s", "API, s", "Difference"), rows)
@@ -169,7 +196,7 @@ def review(arguments: argparse.Namespace, scratch: Path) -> None:
         store.finish(key, heard, cues)
         meetings.append((hours, key, len(cues)))
     store.close()
-    with serving(arguments, scratch) as url, sync_playwright() as playwright:
+    with serving(arguments.work / "model", scratch) as url, sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
         for hours, key, count in meetings:
             page, opened = browser.new_page(), []
@@ -200,6 +227,8 @@ def main() -> None:
     parser.add_argument("--seconds", type=float, default=10, help="of each stream, or of the short file")
     parser.add_argument("--hours", type=float, default=4, help="of the meeting under review")
     parser.add_argument("--count", type=int, nargs="+", default=[1], help="of streams at once")
+    parser.add_argument("--untrained", action="store_true", help="stream through a conformer with random weights")
+    parser.add_argument("--runs", type=int, default=5, help="of the short file")
     parser.add_argument("--voices", type=int, default=1, help="different recordings among those streams")
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
