@@ -22,7 +22,7 @@ def switch_errors(alignments: Alignments) -> Errors:
     near: list[Pair] = []
     insertions = 0
     for pairs in alignments.values():
-        at_switch = {}
+        at_switch: dict[int, Pair] = {}
         for index, ((_, before), (inserted, after)) in enumerate(pairwise(by_spoken_word(pairs))):
             if before and after and _is_switch(before, after):
                 at_switch |= {index: before, index + 1: after}

@@ -22,7 +22,7 @@ def speakers_of(sums: Vectors, seconds: Seconds, spread: float, count: int | Non
     if count:
         return _cluster(sums, seconds, -np.inf, count)
     labels = _cluster(sums, seconds, 1 - SURELY_SAME * spread)
-    sums, seconds = totals(sums, labels), np.bincount(labels, seconds)
+    sums, seconds = _pooled(sums, seconds, labels)
     largest = np.argsort(-seconds)[:BLOCK]
     voices, trust = _corrected(sums, seconds)[largest], (seconds / (seconds + SETTLED))[largest]
     weights = np.triu(np.outer(trust, trust), 1)
@@ -36,6 +36,10 @@ def totals(sums: Vectors, labels: Labels) -> Vectors:
     return result
 
 
+def _pooled(sums: Vectors, seconds: Seconds, labels: Labels) -> tuple[Vectors, Seconds]:
+    return totals(sums, labels), np.bincount(labels, seconds).astype(np.float64)
+
+
 def _cluster(sums: Vectors, seconds: Seconds, threshold: float, fewest: int = 1) -> Labels:
     """Cluster within blocks, and then cluster the clusters."""
     if len(sums) <= BLOCK:
@@ -46,7 +50,7 @@ def _cluster(sums: Vectors, seconds: Seconds, threshold: float, fewest: int = 1)
         labels = np.append(labels, found + labels.max(initial=-1) + 1)
     if labels.max() > 0.9 * len(sums):  # a crowd: further rounds would cost much and gain little
         return labels
-    return _cluster(totals(sums, labels), np.bincount(labels, seconds), threshold, fewest)[labels]
+    return _cluster(*_pooled(sums, seconds, labels), threshold, fewest)[labels]
 
 
 def _corrected(sums: Vectors, seconds: Seconds) -> Vectors:

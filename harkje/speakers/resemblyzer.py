@@ -37,7 +37,7 @@ class VoiceLstm(nn.Module):
         self.linear = nn.Linear(_WIDTH, _WIDTH)
 
     def forward(self, clips: Tensor) -> Tensor:
-        _, (hidden, _) = self.lstm(_equalised(self.mel(clips)).to(self.lstm.weight_ih_l0.dtype))
+        _, (hidden, _) = self.lstm(_equalised(self.mel(clips)).to(next(self.lstm.parameters()).dtype))
         return self.linear(hidden[-1].float()).relu()
 
 

@@ -28,7 +28,7 @@ class Proposal(NamedTuple):
 
 def propose(steps: Sequence[Step], rules: Rules, terms: TermList, is_punctuated: bool) -> Iterator[Proposal]:
     """The errors of one utterance. `is_punctuated` tells whether the references mark questions at all."""
-    said, heard = ([token for step in steps for token in step[side]] for side in (0, 1))
+    said, heard = [token for step in steps for token in step.said], [token for step in steps for token in step.heard]
     in_terms = {at for place in terms.places(said) for at in place}
     has_case = any(token.written.islower() for token in said)
     start = their_start = 0

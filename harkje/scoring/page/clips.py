@@ -35,7 +35,7 @@ def located(references: Transcripts, audio: Path) -> dict[str, Place]:
 
 def clips(ids: Iterable[str], places: Mapping[str, Place], minutes: float) -> dict[str, str]:
     """MP3 in Base64, which every browser plays, for these utterances in turn until `minutes` are used."""
-    made, left, unreadable = {}, 60 * minutes, set()
+    made, left, unreadable = {}, 60 * minutes, set[Path]()
     for key in ids:
         place = places.get(key)
         if left <= 0 or not place or not place.audio or place.audio in unreadable or place.end <= place.start:
