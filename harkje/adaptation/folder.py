@@ -152,7 +152,7 @@ def _card(model: str | Path, report: Report) -> str:
         "# Adapted model\n",
         f"Made by `harkje adapt` from `{name}`, whose licence applies.",
         "Its language model holds word sequences of the documents: share it only with those who may read them.\n",
-        f"It was adapted to {report}. `{LIST}` lists them.\n",
+        f"`{LIST}` lists what was added ({report}).\n",
     ]
     if original.is_file():
         lines += ["The scores below are those of the original.\n", read_text(original)]
