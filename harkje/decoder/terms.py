@@ -53,7 +53,9 @@ def _header(rows: list[tuple[int, list[str]]]) -> tuple[int, list[str]]:
 
 
 def _term(cells: dict[str, str], path: Path, line: int) -> Term:
-    text, weight, language, pronunciation = (cells.get(name, "") for name in COLUMNS)
+    text, weight, language, pronunciation = (
+        " ".join(cells.get(name, "").replace("\0", "").split()) for name in COLUMNS
+    )
     if not text or max(len(text), len(pronunciation)) > MAX_LENGTH:
         raise HarkjeError(f"expected a term of 1 to {MAX_LENGTH} characters; put one on each row", path, line)
     try:

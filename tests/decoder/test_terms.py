@@ -164,3 +164,8 @@ def test_a_bad_row_is_refused_with_its_line(tmp_path, row, cause):
     (tmp_path / "terms.txt").write_text(f"Akkrum\n{row}\n")
     with pytest.raises(HarkjeError, match=rf"terms\.txt:2: .*{cause}"):
         read_terms(tmp_path / "terms.txt")
+
+
+def test_odd_spaces_in_a_term_are_plain_ones(tmp_path):
+    (tmp_path / "terms.txt").write_text("De\xa0Fryske  Marren\0\n", encoding="utf-8")
+    assert [term.text for term in read_terms(tmp_path / "terms.txt")] == ["De Fryske Marren"]
