@@ -124,7 +124,7 @@ def _parse(text: str, name: str) -> dict[str, Any]:
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else None
         raise HarkjeError(f"not valid YAML: {error.problem}", name, line) from None
-    except (yaml.YAMLError, ValueError) as error:
+    except (yaml.YAMLError, ValueError, LookupError, TypeError, AttributeError) as error:  # from tags such as !!int
         raise HarkjeError(f"not valid YAML: {error}", name) from None
     except RecursionError:
         raise too_large from None
