@@ -38,3 +38,6 @@ decode: {beam: 22, unit_beam: 14, max_tokens: 600}
 features:
   encoder: openai/whisper-small
   copies: 2
+
+# Three hours of speech are soon learnt by heart, so much is hidden.
+train: {epochs: 10, time_masking: 0.3, channel_masking: 0.4, network: {dropout: 0.2}}

@@ -25,13 +25,15 @@ class Int8Linear(nn.Module):
 
     def __init__(self, linear: nn.Linear) -> None:
         super().__init__()
-        weight = linear.weight.detach().float()
+        weight = linear.weight.detach().to(torch.float32, copy=True)
         capabilities = torch.cpu.get_capabilities()
         # Without VNNI, pairs of products are summed in 16 bits, which the full range would overflow.
         levels = 127 if capabilities.get("avx512_vnni") or capabilities.get("avx_vnni") else 63
-        self._scales = weight.abs().amax(1).clamp(min=1e-12) / levels
+        self._scales = torch.linalg.vector_norm(weight, torch.inf, 1).clamp(min=1e-12) / levels
         self._zeros = torch.zeros(len(weight), dtype=torch.long)
-        self._packed = torch.ops.onednn.qlinear_prepack((weight / self._scales[:, None]).round().to(torch.int8), None)
+        self._packed = torch.ops.onednn.qlinear_prepack(
+            weight.div_(self._scales[:, None]).round_().to(torch.int8), None
+        )
         self.bias = torch.zeros(len(weight), dtype=linear.weight.dtype) if linear.bias is None else linear.bias.detach()
 
     def forward(self, frames: Tensor) -> Tensor:

@@ -8,6 +8,7 @@ import subprocess
 
 import pytest
 
+from harkje.acoustic.settings import TrainSettings
 from harkje.corpora.manifests import read_manifest
 from harkje.files import write_text
 from harkje.recipe.config import parse_config
@@ -83,7 +84,7 @@ def test_the_modern_set_up_trains_as_the_open_recipe_does():
         parse_config({str(path): path.read_text() for path in paths})
         for paths in ([COUNCIL / "recipe.yaml", COUNCIL / "setups/modern.yaml"], [SHARE / "egs/open/recipe.yaml"])
     )
-    assert (modern.features, modern.train) == (best.features, best.train)
+    assert (modern.features, modern.train) == (best.features, TrainSettings())  # egs/open masks more, for its 3 hours
 
 
 def test_the_papers_tables_take_each_figure_from_its_own_set():

@@ -1,4 +1,4 @@
-# The same data with the settings of egs/open: a pretrained encoder, letters, and an open vocabulary.
+# The same data with the design of egs/open: a pretrained encoder, letters, and an open vocabulary.
 # `null` restores Harkje's default.
 text: {tagger: null}
 
