@@ -36,6 +36,7 @@ def add_live_options(parser: argparse.ArgumentParser) -> None:
     add("--model", required=True, metavar="DIR|HUB_ID", help="a recipe's model, or a Hugging Face model")
     add("--terms", type=Path, metavar="FILE", help="names and terms to listen for: text, CSV or XLSX")
     add("--precision", choices=("auto", "bf16", "int8", "fp32"), default="auto", help="of a pretrained network")
+    add("--quick", action="store_true", help="captions come sooner from a Whisper encoder, with more errors")
     add("--raw", type=int, metavar="RATE", help="the source is bare 16-bit mono samples at this rate")
     add("--wait", type=positive, default=10, metavar="SECONDS", help="for a file or a stream to go on (default: 10)")
 
@@ -53,8 +54,8 @@ def _live(arguments: argparse.Namespace) -> None:
 
     publisher, source = Publisher(arguments), Source(arguments.source, arguments.wait, arguments.raw)
     recognizer = Recognizer(arguments.model, terms=arguments.terms, fast=True, precision=arguments.precision)
-    listener = Listener(recognizer.system)
-    warm_up(listener.system)
+    listener = Listener(recognizer.system, arguments.quick)
+    warm_up(listener.system, arguments.quick)
     arguments.output.mkdir(parents=True, exist_ok=True)
     session = _Session(listener, publisher, arguments)
     with _stopped_by_signals() as stop:

@@ -62,7 +62,7 @@ def _serve(arguments: argparse.Namespace) -> None:
         given = {name: getattr(arguments, name) for name in ("terms", "fast", "precision")}
         recognizer = Recognizer(arguments.model, language=arguments.language or "", **given)
         if system := for_live_use(recognizer.system) if arguments.live else recognizer.system:
-            warm_up(system)
+            warm_up(system, settings.quick)
         store = Store(settings.data)
         tempfile.tempdir = str(store.scratch)  # uploads are as secret as meetings, and may be larger than /tmp
         host = f"[{arguments.host}]" if ":" in arguments.host else arguments.host

@@ -6,16 +6,12 @@ from itertools import takewhile
 
 from harkje.transcript import Word
 
-# Seconds of sound after a word, for it to be final if it is:
-SURE_WAIT = 0.4  # in two guesses in a row, with at least the confidence below
-AGREED_WAIT = 0.9  # in two guesses in a row
-LONGEST_WAIT = 1.6  # anything else
-SURE = 0.8
+# Seconds of sound after a word, for it to be final:
+AGREED_WAIT = 0.4  # if it is in two guesses in a row
+LONGEST_WAIT = 1.0
 
 
 class Agreement:
-    """Local agreement between successive guesses, with a shorter wait for the words that the decoder is sure of."""
-
     def __init__(self) -> None:
         self.pending: list[Word] = []
         self._final_until = 0.0
@@ -32,6 +28,5 @@ class Agreement:
         return final
 
     def _wait(self, word: Word) -> float:
-        if not any(old.text == word.text and old.start < word.end and word.start < old.end for old in self.pending):
-            return LONGEST_WAIT
-        return SURE_WAIT if word.confidence >= SURE else AGREED_WAIT
+        is_agreed = any(old.text == word.text and old.start < word.end and word.start < old.end for old in self.pending)
+        return AGREED_WAIT if is_agreed else LONGEST_WAIT

@@ -11,7 +11,8 @@ from harkje.rescoring.contest import Sound
 from harkje.system import SENTENCE_PAUSE, System
 from harkje.transcript import Word
 
-WINDOW = 6.0  # seconds that are heard again at each step; networks learn from unpadded windows of up to 8
+WINDOW = 6.0  # seconds that are decoded again at each step; networks learn from unpadded windows of up to 8
+PADDING = 2.0  # seconds of silence, at least, at the end of a padded window
 CONTEXT = 30  # words that an ear remembers
 
 
@@ -26,18 +27,23 @@ class Ear(Protocol):
 
 
 class WindowEar:
-    """For a network that must see its input whole: each step hears the last seconds again."""
+    """For a network that must see its input whole: each step hears the last seconds again.
 
-    def __init__(self, system: System, start: float) -> None:
-        self._system, self._window = system, np.zeros(0, np.float32)
+    Whisper's encoder is far more accurate on a whole, `padded` window, which costs five times as much.
+    """
+
+    def __init__(self, system: System, start: float, padded: bool) -> None:
+        self._system, self._padded, self._window = system, padded, np.zeros(0, np.float32)
+        self._size = round((system.acoustic.window - PADDING if padded else WINDOW) * SAMPLE_RATE)
         self.heard_until = start
 
     def hear(self, samples: Samples) -> list[Word]:
-        self._window = np.concatenate([self._window, samples])[-round(WINDOW * SAMPLE_RATE) :]
+        self._window = np.concatenate([self._window, samples])[-self._size :]
         self.heard_until += len(samples) / SAMPLE_RATE
         model, start = self._system.acoustic, self.heard_until - len(self._window) / SAMPLE_RATE
-        log_probs, _ = model.hear(self._window, padded=False)
-        return self._system.decode([Sound(log_probs, model.frame_shift, start=start)])[0]
+        log_probs, _ = model.hear(self._window, padded=self._padded)
+        first = max(0, len(log_probs) - round(WINDOW / model.frame_shift))
+        return self._system.decode([Sound(log_probs, model.frame_shift, start).part(first, len(log_probs))])[0]
 
     finish = hear
 

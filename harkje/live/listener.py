@@ -19,6 +19,7 @@ from harkje.transcript import Transcript, Word
 
 STEP = round(0.36 * SAMPLE_RATE)  # a whole number of frames of 20 or 30 ms
 RECENT = 4  # steps in which the voice detector looks for speech; with none in them, a stretch of speech has ended
+PADDED_STRIDE = 4  # steps that are taken as one, for an encoder that pads each window
 MAX_STRIDE = 8  # steps that are taken as one, when the machine cannot keep up
 
 
@@ -31,21 +32,22 @@ def for_live_use(system: System | None) -> System:
     return replace(system, rescorer=None)
 
 
-def warm_up(system: System) -> None:
+def warm_up(system: System, quick: bool) -> None:
     """Load now what the first word would have to wait for."""
     silence = np.zeros(STEP, np.float32)
     speech_in(silence)
-    system.decoder.decode(system.acoustic.hear(silence, padded=False)[0], system.acoustic.frame_shift)
+    system.decoder.decode(system.acoustic.hear(silence, padded=not quick)[0], system.acoustic.frame_shift)
     system.restorer(Transcript((Word("a", 0, 1),), 1))
 
 
 class Listener:
     """The words do not depend on the sizes of the pieces. For one thread at a time.
 
+    `quick` spares an encoder its padding: words come sooner, with more errors.
     With `keep_up`, a network that hears each window anew takes longer steps for as long as it is slower than the sound.
     """
 
-    def __init__(self, system: System | None, keep_up: bool = True) -> None:
+    def __init__(self, system: System | None, quick: bool = False, keep_up: bool = True) -> None:
         self.system = for_live_use(system)
         self.streams = can_stream(self.system.acoustic)
         self._keep_up = keep_up and not self.streams
@@ -53,7 +55,8 @@ class Listener:
         self._ear: Ear | None = None  # while there is speech
         self._waiting = self._recent = np.zeros(0, np.float32)
         self._position = 0  # where `_waiting` starts
-        self._stride = 1
+        self._padded = self.system.acoustic.pads and not quick
+        self._stride = self._least_stride = PADDED_STRIDE if self._padded else 1
         self._next_look = 0  # for the voice detector
 
     @property
@@ -76,7 +79,8 @@ class Listener:
             started = perf_counter()
             final += self._step(self._take(self._stride * STEP))
             if self._keep_up:
-                self._stride = min(MAX_STRIDE, 1 + int((perf_counter() - started) * SAMPLE_RATE / STEP))
+                needed = 1 + int((perf_counter() - started) * SAMPLE_RATE / STEP)
+                self._stride = max(self._least_stride, min(MAX_STRIDE, needed))
         return final
 
     def finish(self) -> list[Word]:
@@ -97,7 +101,7 @@ class Listener:
                 return []
             samples = self._recent[int(max(0, speech[0][0] - MARGIN) * SAMPLE_RATE) // STEP * STEP :]
             start = (self._position - len(samples)) / SAMPLE_RATE
-            self._ear = (StreamEar if self.streams else WindowEar)(self.system, start)
+            self._ear = StreamEar(self.system, start) if self.streams else WindowEar(self.system, start, self._padded)
         elif self._position >= self._next_look:
             speech = speech_in(self._recent)
             is_last = is_last or not speech

@@ -17,3 +17,4 @@ class ServerSettings:
     max_streams: int = 32
     keep_days: float | None = None
     record_live: bool = False
+    quick: bool = False  # as for `Listener`

@@ -19,7 +19,7 @@ from harkje.transcript import Word
 
 class LiveStream:
     def __init__(self, service: Service, room_name: str, room: Room | None) -> None:
-        self.listener = Listener(service.recognizer.system)
+        self.listener = Listener(service.recognizer.system, service.settings.quick)
         self._service, self._room_name, self._room = service, room_name, room
         self._captioner = Captioner(self.listener.system.restorer)
         self._journal: Journal | None = None  # from the first sound on

@@ -1,5 +1,6 @@
 """Live recognition by itself."""
 
+from copy import copy
 from dataclasses import replace
 
 import numpy as np
@@ -55,6 +56,21 @@ def test_silence_hum_and_noise_have_no_words(recognizer):
     assert listen(recognizer.with_options(["Súdwest"]).system, np.float32(sounds)) == []
 
 
+@pytest.mark.parametrize(("quick", "step", "longest"), [(False, 1.44, 9.21), (True, 0.36, 6)])
+def test_an_encoder_that_pads_gets_whole_windows_less_often(recognizer, speech, heard, quick, step, longest):
+    calls, model = [], copy(recognizer.system.acoustic)
+    model.pads, model.window = True, 30
+    model.hear = lambda samples, padded: calls.append((len(samples), padded)) or type(model).hear(model, samples)
+    sound = np.resize(speech[: 3 * SAMPLE_RATE], round(9.21 * SAMPLE_RATE))
+    listener = Listener(replace(recognizer.system, acoustic=model), quick, keep_up=False)
+    words = listener.feed(sound) + listener.finish()
+    sizes, paddings = zip(*calls, strict=True)
+    assert (set(paddings), sizes[1] - sizes[0]) == ({not quick}, round(step * SAMPLE_RATE))
+    assert max(sizes) == round(longest * SAMPLE_RATE)
+    starts = [word.start for word in words if word.text == heard.words[1].text]
+    assert starts == pytest.approx([heard.words[1].start + 3 * turn for turn in range(3)], abs=0.1)
+
+
 def test_a_slow_machine_takes_longer_steps(recognizer, speech, monkeypatch):
     clock, steps, step = [0.0], [], Listener._step
 
@@ -93,13 +109,13 @@ def test_a_whisper_model_is_refused():
         Listener(None)
 
 
-def test_a_sure_word_is_final_sooner_than_a_doubtful_one():
+def test_a_word_that_stays_is_final_sooner_than_one_that_wavers():
     def final_at(*guesses):
         agreement = Agreement()
         return next(step for step, word in enumerate(guesses) if agreement.settle([word], 1.3 + 0.3 * step))
 
-    sure, unsure = Word("hûs", 0.5, 1), Word("hûs", 0.5, 1, confidence=0.3)
-    assert final_at(*[sure] * 9) < final_at(*[unsure] * 9) < final_at(*[sure, replace(sure, text="huis")] * 9)
+    frisian, dutch = Word("hûs", 0.5, 1), Word("huis", 0.5, 1)
+    assert (final_at(*[frisian] * 9), final_at(*[frisian, dutch] * 9)) == (1, 3)
 
 
 @given(st.lists(st.lists(st.integers(1, 12), max_size=12), max_size=12))

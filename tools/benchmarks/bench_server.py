@@ -56,9 +56,9 @@ def some_speech(arguments: argparse.Namespace, seconds: float) -> Samples:
 
 
 @contextmanager
-def serving(model: Path, scratch: Path) -> Iterator[str]:
+def serving(model: Path, scratch: Path, *options: str) -> Iterator[str]:
     command = [*HARKJE, "serve", "--model", model, "--port", "0", "--data", scratch / "meetings"]
-    with subprocess.Popen([*command, "--max-streams", "999"], stderr=subprocess.PIPE, text=True) as process:
+    with subprocess.Popen([*command, "--max-streams", "999", *options], stderr=subprocess.PIPE, text=True) as process:
         try:
             yield next(line for line in process.stderr if line.startswith("listening")).split()[2].rstrip(";")
         finally:
@@ -69,9 +69,9 @@ def accuracy(arguments: argparse.Namespace, scratch: Path) -> None:
     recognizer, rows = Recognizer(arguments.work / "model", fast=True), []
     texts = read_keyed(arguments.work / f"text/transcripts/{arguments.split}.txt")
     for corpus in arguments.corpus:
-        write_wav(scratch / "joined.wav", sound := joined(clips := clips_of(arguments, corpus)))
+        write_wav(scratch / "joined.wav", sound := joined(clips := clips_of(arguments, corpus)[: arguments.clips]))
         reference = scoring_words(" ".join(texts[each.id] for each in clips), recognizer.system.decoder.languages)
-        listener = Listener(recognizer.system, keep_up=False)
+        listener = Listener(recognizer.system, arguments.quick, keep_up=False)
         live = Transcript((*listener.feed(sound), *listener.finish()), listener.seconds)
         both = recognizer.transcribe(scratch / "joined.wav"), live
         rates = [count_errors(reference, scoring_words(each.text, ())).wer for each in both]
@@ -101,15 +101,18 @@ async def speak(url: str, sound: Samples, pace: float, wait: float = 0) -> tuple
     return words, delays, now - len(sound) / SAMPLE_RATE
 
 
-def with_untrained_conformer(model: Path, scratch: Path) -> Path:
-    """A copy whose network is that of the streaming variant, with random weights. It costs as much, and says nonsense."""
+def with_untrained_conformer(model: Path, speech: Samples, scratch: Path) -> Path:
+    """A copy with the streaming variant's network. Its random weights give nonsense, and a blank in half the frames."""
     variant = yaml.safe_load((SHARE / "egs/open/variants/streaming.yaml").read_text(encoding="utf-8"))
     torch.manual_seed(0)
     shape = Shape(network=variant["train"]["network"], inputs=Filterbank.dimension, input_shift=Filterbank.frame_shift)
     network = Network(shape, Units.load(model / "acoustic"))
-    network.module.mean.fill_(-8)  # about that of filterbanks
-    network.module.last.weight.data *= 10  # as sure of itself as a trained one, and as often silent
-    network.module.last.bias.data[network.units.blank] = 15
+    features, last = Filterbank()(torch.from_numpy(speech)), network.module.eval().last
+    network.module.mean.copy_(features.mean(0))
+    last.weight.data *= 20  # as sure of itself as a trained one
+    last.bias.data -= torch.from_numpy(network(features)).mean(0)
+    scores = network(features)
+    last.bias.data[network.units.blank] += float(np.median(scores.max(1) - scores[:, network.units.blank]))
     for part in "decoder", "readable", "writing":
         copy_part(model / part, scratch / "model" / part)
     (scratch / "model/acoustic").mkdir()
@@ -126,7 +129,8 @@ def streams(arguments: argparse.Namespace, scratch: Path) -> None:
         return await asyncio.gather(*(speak(url, sounds[at % len(sounds)], 1, at / count) for at in range(count)))
 
     model = arguments.work / "model"
-    with serving(with_untrained_conformer(model, scratch) if arguments.untrained else model, scratch) as url:
+    model = with_untrained_conformer(model, sounds[0], scratch) if arguments.untrained else model
+    with serving(model, scratch, *["--quick"] * arguments.quick) as url:
         alone = [asyncio.run(speak(url, sound, 0))[0] for sound in sounds] if max(arguments.count) > 1 else []
         for count in arguments.count:
             results = asyncio.run(together(count))
@@ -224,6 +228,8 @@ def main() -> None:
     parser.add_argument("work", type=Path, help="a finished recipe's work folder")
     parser.add_argument("--split", default="test")
     parser.add_argument("--corpus", nargs="+", default=["commonvoice-fy", "commonvoice-nl"], help="for accuracy")
+    parser.add_argument("--clips", type=int, help="only the first so many of each corpus")
+    parser.add_argument("--quick", action="store_true", help="as for harkje live")
     parser.add_argument("--seconds", type=float, default=10, help="of each stream, or of the short file")
     parser.add_argument("--hours", type=float, default=4, help="of the meeting under review")
     parser.add_argument("--count", type=int, nargs="+", default=[1], help="of streams at once")
