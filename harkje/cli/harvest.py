@@ -1,7 +1,7 @@
 """`harkje harvest`: training data from recordings and loose transcripts."""
 
 import argparse
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -28,9 +28,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("--general", type=Path, action="append", default=[], metavar="DOCUMENT", help="text for all meetings")
     add("--channel", type=_channel, metavar="N", help="the channel of the floor, from 0 (default: all, mixed)")
     add = parser.add_argument_group("other languages, which are translated into --language").add_argument
-    several = {"type": _with_language, "action": "append", "default": []}
-    add("--interpreter", metavar="LANG=MEDIA|N", help="an interpreter's recording, or channel of MEDIA", **several)
-    add("--translated", metavar="LANG=DOCUMENT", help="the minutes in another language", **several)
+    add_several = partial(add, type=_with_language, action="append", default=[])
+    add_several("--interpreter", metavar="LANG=MEDIA|N", help="an interpreter's recording, or channel of MEDIA")
+    add_several("--translated", metavar="LANG=DOCUMENT", help="the minutes in another language")
     add("--interpreter-model", metavar="DIR|HUB_ID", help="transcribes the interpreters; Whisper knows many languages")
     add("--translation-model", metavar="DIR|HUB_ID", help="a Hugging Face translation model")
     parser.set_defaults(run=_harvest)

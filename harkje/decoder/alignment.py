@@ -51,8 +51,8 @@ class Aligner:
 
     def _setup_for(self, graph: Graph, start: int, max_tokens: int) -> Setup:
         space = self.setup.space
-        limits = {"beam": BEAM, "unit_beam": np.inf, "max_tokens": max_tokens, "max_units": len(space.separates)}
-        space = space._replace(graph=graph.read_only(), rules=space.rules._replace(start=start, **limits))
+        rules = space.rules._replace(beam=BEAM, unit_beam=np.inf, max_tokens=max_tokens, max_units=len(space.separates))
+        space = space._replace(graph=graph.read_only(), rules=rules._replace(start=start))
         return replace(self.setup, space=space, greedy=False)
 
     def _readings(self, word: str) -> list[Reading]:

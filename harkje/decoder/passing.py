@@ -1,6 +1,6 @@
 """Token passing (Young et al., 1989) under the rules of CTC, with the n-gram model applied where a word ends."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -10,6 +10,7 @@ from harkje.decoder.tokens import Beam, clear, kernel, place, prune
 from harkje.lm.ngram import END, Tables, advance
 
 LN10 = float(np.log(10))
+Token = Any  # a record of `tokens.TOKEN`, whose fields compiled code reads as attributes
 
 
 class Rules(NamedTuple):
@@ -106,7 +107,7 @@ def _choose_units(rules: Rules, scores: np.ndarray, units: np.ndarray) -> int:
 
 @kernel
 def _offer(
-    rules: Rules, beam: Beam, source: np.void, node: int, unit: int, acoustic: float, extra: float, kind: int
+    rules: Rules, beam: Beam, source: Token, node: int, unit: int, acoustic: float, extra: float, kind: int
 ) -> int:
     """Let a token follow `source` at `node`. Returns its place, or NONE if it is too poor or has a better twin."""
     score, top = source.score + acoustic + extra, beam.top[0]
@@ -127,7 +128,7 @@ def _offer(
 
 
 @kernel
-def _stay(rules: Rules, beam: Beam, token: np.void, scores: np.ndarray, units: np.ndarray, frame: int) -> None:
+def _stay(rules: Rules, beam: Beam, token: Token, scores: np.ndarray, units: np.ndarray, frame: int) -> None:
     """Stay at the node: on a blank, on the same unit again, or between words on a boundary."""
     _offer(rules, beam, token, token.node, rules.blank, scores[rules.blank], 0.0, token.kind)
     held = rules.boundary if token.start == NONE else token.unit
@@ -138,7 +139,7 @@ def _stay(rules: Rules, beam: Beam, token: np.void, scores: np.ndarray, units: n
 
 
 @kernel
-def _move(space: Space, beam: Beam, token: np.void, scores: np.ndarray, units: np.ndarray, frame: int) -> None:
+def _move(space: Space, beam: Beam, token: Token, scores: np.ndarray, units: np.ndarray, frame: int) -> None:
     """Take one more unit: of this word, or of a new one by any entrance."""
     rules = space.rules
     if token.node != HOME:
@@ -153,7 +154,7 @@ def _move(space: Space, beam: Beam, token: np.void, scores: np.ndarray, units: n
 
 @kernel
 def _follow_arcs(
-    space: Space, beam: Beam, token: np.void, node: int, ahead: float, scores: np.ndarray, units: np.ndarray, frame: int
+    space: Space, beam: Beam, token: Token, node: int, ahead: float, scores: np.ndarray, units: np.ndarray, frame: int
 ) -> None:
     """Match the node's arcs with the frame's units, by going through whichever are fewer."""
     rules, nodes, kind = space.rules, space.graph.nodes, space.graph.nodes[node].kind

@@ -8,7 +8,7 @@ from numba import njit
 from harkje.decoder.graph import NONE, TERMS
 
 # For the innermost code, which allocates nothing. Counting references to its arrays would take most of the time.
-kernel = njit(cache=True, nogil=True, _nrt=False, forceinline=True)
+kernel = njit(cache=True, nogil=True, _nrt=False, forceinline=True)  # type: ignore[call-overload]
 
 TOKEN = np.dtype(
     [

@@ -24,7 +24,8 @@ SPELLING_SAMPLE = 40_000  # words of each language; more do not improve a letter
 def no_model() -> NgramModel:
     """A model that knows no word and finds everything certain."""
     zeros = np.zeros(4, np.float32)
-    tables = Tables(np.int32([0, 0, 1, 2]), zeros, zeros, np.int32([1, 4, 4, 4, 4]), np.zeros(4, np.int32))
+    word, first_child = np.array([0, 0, 1, 2], np.int32), np.array([1, 4, 4, 4, 4], np.int32)
+    tables = Tables(word, zeros, zeros, first_child, np.zeros(4, np.int32))
     return NgramModel(list(SPECIAL_WORDS), (3,), tables)
 
 

@@ -49,8 +49,9 @@ def test_lhotse_and_the_recipes_read_the_manifest(harkje, harvest, stand_in, tmp
     assert harkje("data", "check", tmp_path / "out").status == 0
 
 
-def test_with_no_text_a_mumbled_word_is_cut_out(harvest, stand_in):
-    outcome = harvest(stand_in.record(SAID.replace("spreken", "sp?e??n")))
+def test_with_no_text_a_mumbled_word_is_cut_out(harvest, stand_in, tmp_path):
+    general = written(tmp_path / "all.txt", SAID.replace("spreken", "praten"))
+    outcome = harvest(stand_in.record(SAID.replace("spreken", "sp?e??n")), "--general", general)
     assert outcome.texts == [part.strip() for part in SAID.split("spreken")]
     assert "0.0%" not in next(line for line in outcome.out.splitlines() if line.startswith("doubtful"))
 
