@@ -15,7 +15,9 @@ COLUMNS = ("term", "weight", "language", "pronunciation")
 _OTHER_NAMES = {
     **dict.fromkeys(("terms", "word", "words", "phrase", "hotword", "hotwords", "name", "names"), "term"),
     **dict.fromkeys(("termen", "woord", "woorden", "naam", "namen"), "term"),
-    **{"gewicht": "weight", "taal": "language", "uitspraak": "pronunciation"},
+    "gewicht": "weight",
+    "taal": "language",
+    "uitspraak": "pronunciation",
 }
 
 log = logging.getLogger("harkje")
