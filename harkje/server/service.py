@@ -23,6 +23,8 @@ class Service:
             conclude(store, meeting.id, recognizer.system.restorer if recognizer.system else Restorer())
         self.jobs = Jobs(store, recognizer, settings.max_hours)
         self.lane = lane()  # a short file does not wait for a meeting
+        # The conformer's many small steps run faster in turn than in threads that fight for Python's lock.
+        self.conformer_lane = lane()
         self.rooms = Rooms()
         self.requests = Places(settings.max_queue, "requests for a transcription")
         self.uploads = Places(settings.max_queue, "meetings")
@@ -42,6 +44,7 @@ class Service:
     def close(self) -> None:
         self.jobs.close()
         self.lane.shutdown()
+        self.conformer_lane.shutdown()
         self.store.close()
 
 

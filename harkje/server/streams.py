@@ -1,4 +1,4 @@
-"""A live stream inside the server: it has a thread of its own, is kept as a meeting, and may feed a room."""
+"""A live stream inside the server: it is heard off the event loop, is kept as a meeting, and may feed a room."""
 
 import asyncio
 from collections.abc import AsyncIterator
@@ -24,14 +24,17 @@ class LiveStream:
         self._captioner = Captioner(self.listener.system.restorer)
         self._journal: Journal | None = None  # from the first sound on
         self._lane = lane()
+        self._hearing = service.conformer_lane if self.listener.streams else self._lane
 
     async def feed(self, samples: Samples, is_last: bool = False) -> list[Word]:
         """The words that have become final; with `is_last`, all of them."""
         hours = self._service.settings.max_hours
         if self.listener.seconds > 3600 * hours and not is_last:
             raise HTTPException(413, f"a stream may last {hours:g} hours at most; start another")
+        if not self._journal:
+            await asyncio.wrap_future(self._lane.submit(self._begin))
         partial = self._captioner.partial
-        final, pieces = await asyncio.wrap_future(self._lane.submit(self._hear, samples, is_last))
+        final, pieces = await asyncio.wrap_future(self._hearing.submit(self._hear, samples, is_last))
         if self._room and (pieces or partial != self._captioner.partial):
             self._room.show(pieces, self._captioner.partial)
         return final
@@ -45,13 +48,16 @@ class LiveStream:
             self._lane.shutdown(wait=False)
             await asyncio.wrap_future(concluded)
 
+    def _begin(self) -> None:
+        self._journal = Journal(self._service.store, self._service.settings, self._room_name)
+
     def _hear(self, samples: Samples, is_last: bool) -> tuple[list[Word], list[Piece]]:
         service, listener = self._service, self.listener
         # The conformer's sums, and so its words, must not depend on how many others are listening.
         use_cores(1 if listener.streams else max(1, CORES // service.streams.taken))
-        self._journal = self._journal or Journal(service.store, service.settings, self._room_name)
         final = listener.feed(samples) + (listener.finish() if is_last else [])
-        self._journal.write(samples, final)
+        if self._journal:
+            self._journal.write(samples, final)
         return final, self._captioner.add(final, listener.pending, not listener.hears_speech) if self._room else []
 
     def _conclude(self) -> None:

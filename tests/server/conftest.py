@@ -8,15 +8,19 @@ import sys
 import threading
 import time
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import httpx2
 import numpy as np
 import openai
 import pytest
+import torch
 from websockets.sync.client import connect
 
 from harkje import Recognizer
+from harkje.acoustic.model import TrainedModel
+from harkje.acoustic.network import Network, Shape
+from harkje.acoustic.settings import NetworkSettings
 from harkje.audio.media import SAMPLE_RATE, read, write_wav
 from harkje.corpora.manifests import read_manifest
 from harkje.server.app import make_server
@@ -41,6 +45,17 @@ def model(mini_work):
 @pytest.fixture(scope="session")
 def recognizer(model):
     return Recognizer(model, fast=True)
+
+
+@pytest.fixture(scope="session")
+def conformer(recognizer, tmp_path_factory):
+    """A system whose conformer has random weights, and so hears many words."""
+    torch.manual_seed(0)
+    sizes = NetworkSettings(kind="conformer", width=16, layers=3, look_ahead=0.4)
+    network = Network(Shape(network=sizes, inputs=80, input_shift=0.01), recognizer.system.acoustic.units)
+    network.module.last.weight.data *= 15
+    network.save(folder := tmp_path_factory.mktemp("conformer"))
+    return replace(recognizer.system, acoustic=TrainedModel(folder))
 
 
 @pytest.fixture(scope="session")

@@ -10,9 +10,6 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from harkje import HarkjeError
-from harkje.acoustic.model import TrainedModel
-from harkje.acoustic.network import Network, Shape
-from harkje.acoustic.settings import NetworkSettings
 from harkje.audio.media import SAMPLE_RATE
 from harkje.live import listener as listening
 from harkje.live.agreement import Agreement
@@ -29,17 +26,6 @@ def listen(system, pieces):
     listener = Listener(system, keep_up=False)
     found = [(word, listener.seconds) for piece in pieces for word in listener.feed(piece)]
     return found + [(word, listener.seconds) for word in listener.finish()]
-
-
-@pytest.fixture(scope="module")
-def conformer(recognizer, tmp_path_factory):
-    """A system whose conformer has random weights, and so hears many words."""
-    torch.manual_seed(0)
-    sizes = NetworkSettings(kind="conformer", width=16, layers=3, look_ahead=0.4)
-    network = Network(Shape(network=sizes, inputs=80, input_shift=0.01), recognizer.system.acoustic.units)
-    network.module.last.weight.data *= 15
-    network.save(folder := tmp_path_factory.mktemp("conformer"))
-    return replace(recognizer.system, acoustic=TrainedModel(folder))
 
 
 def test_words_come_soon_and_are_those_of_the_recording(recognizer, speech, heard):

@@ -8,6 +8,7 @@ import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -77,6 +78,14 @@ def test_streams_at_once_each_get_their_own_words(serve, speech, said):
     assert (text_in(odd.result()), silent.result()[-1]) == (said, {"result": [], "text": ""})
     assert count_errors(said.split(), text_in(fast.result()).split()).wer <= 15
     assert [meeting["media"] for meeting in server.meetings()] == [["sound"], ["sound"]]
+
+
+def test_eight_conformer_streams_each_get_the_words_that_they_get_alone(serve, conformer, speech):
+    server, sounds = serve(SimpleNamespace(system=conformer)), [speech[:24_000], speech[-24_000:]]
+    alone = [converse(server, sound, 9600) for sound in sounds]
+    with ThreadPoolExecutor(8) as pool:
+        assert list(pool.map(partial(converse, server, size=9600), sounds * 4)) == alone * 4
+    assert "" != text_in(alone[0]) != text_in(alone[1])
 
 
 def test_refusals_are_the_reason_for_closing(serve, speech, monkeypatch, until):
