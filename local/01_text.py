@@ -39,7 +39,8 @@ log = logging.getLogger("harkje")
 
 
 def run(stage: Stage) -> None:
-    for language, file in product(sorted(pack_languages()), packs.FILES):  # documents are read with all packs
+    # Documents are read with all packs, and a language that has none may get one.
+    for language, file in product(sorted({*pack_languages(), *stage.languages}), packs.FILES):
         stage.note("pack", f"{language}/{file}")
     languages = stage.languages
     speech = {split: read_manifest(stage.input(f"data/{split}.jsonl")) for split in SPLITS}
