@@ -4,6 +4,7 @@ import logging
 import wave
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from contextvars import ContextVar
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -23,6 +24,7 @@ MAX_HOURS = 48
 _ESTIMATED_LENGTH = {"mp3", "aac", "ac3", "mpeg", "mpegts"}  # formats whose stated length can be a guess
 _GAPS = (0.1, 3600)  # a shorter jump in the timestamps is rounding; a longer one is a reset of the clock
 _CUT_OFF = "the file is cut off; copy or download it again"
+_max_hours: ContextVar[float] = ContextVar("max_hours")
 log = logging.getLogger("harkje")
 
 
@@ -77,13 +79,23 @@ def stream_samples(path: Path, start: float = 0.0, channel: int | None = None) -
             if position + len(piece) > first:
                 yield piece[max(0, first - position) :]
             position += len(piece)
-            if position > MAX_HOURS * 3600 * SAMPLE_RATE:
-                raise HarkjeError(f"the recording is longer than {MAX_HOURS} hours; split it", path)
+            if position > (hours := _max_hours.get(MAX_HOURS)) * 3600 * SAMPLE_RATE:
+                raise HarkjeError(f"the recording is longer than {hours:g} hours; split it", path)
         stated = _stated_length(container, stream) or 0
         if position / SAMPLE_RATE < stated - max(0.5, stated / 500):
             raise HarkjeError(f"the sound ends after {position / SAMPLE_RATE:.1f} of {stated:.1f} s: {_CUT_OFF}", path)
         if not position and not start:
             raise HarkjeError("the sound track is empty; check that the file plays", path)
+
+
+@contextmanager
+def limited_to(hours: float) -> Iterator[None]:
+    """In this thread, refuse a recording as soon as it proves longer, whatever length it states."""
+    before = _max_hours.set(min(hours, MAX_HOURS))
+    try:
+        yield
+    finally:
+        _max_hours.reset(before)
 
 
 def live_samples(

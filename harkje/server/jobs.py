@@ -6,13 +6,13 @@ from pathlib import Path
 import soundfile
 from starlette.exceptions import HTTPException
 
-from harkje.audio.media import SAMPLE_RATE
+from harkje.audio.media import SAMPLE_RATE, limited_to, stream_samples
 from harkje.errors import HarkjeError
 from harkje.recognizer import Recognizer
 from harkje.server.capacity import lane
 from harkje.server.cues import cues_to_edit
 from harkje.server.store import AGENDA, RECORDING, SOUND, Meeting, Store
-from harkje.server.uploads import known_as, limited_samples
+from harkje.server.uploads import known_as
 from harkje.subtitles.profiles import PROFILES
 from harkje.text.formats import read_paragraphs
 
@@ -61,7 +61,7 @@ class Jobs:
             self._report(key, 0)
             meeting = store.meeting(key)
             store.update(key, state="running", attempts=meeting.attempts + 1, message="")
-            with known_as(store.folder(key) / RECORDING, meeting.options.file):
+            with known_as(store.folder(key) / RECORDING, meeting.options.file), limited_to(self._max_hours):
                 self._transcribe(meeting)
             self.progress.pop(key, None)
         except Stopped:
@@ -77,7 +77,7 @@ class Jobs:
         key, options, folder = meeting.id, meeting.options, self._store.folder(meeting.id)
         seconds, duration = 0.0, max(meeting.duration, 1)
         with open_sound(folder) as sound:
-            for samples in limited_samples(folder / RECORDING, self._max_hours):
+            for samples in stream_samples(folder / RECORDING):
                 sound.write(samples)
                 self._report(key, _SOUND_SHARE * min(1, (seconds := seconds + len(samples) / SAMPLE_RATE) / duration))
         documents, notes = _readable({folder / AGENDA / ours: theirs for ours, theirs in options.agenda.items()})

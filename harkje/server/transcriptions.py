@@ -1,7 +1,6 @@
 """OpenAI's `POST /v1/audio/transcriptions`: the answer comes in the same request, and nothing is kept."""
 
 import asyncio
-from collections import deque
 from collections.abc import Iterator
 from pathlib import Path
 from tempfile import NamedTemporaryFile
@@ -11,6 +10,7 @@ import regex
 from fastapi import APIRouter, Request, Response
 from starlette.datastructures import FormData
 
+from harkje.audio.media import limited_to
 from harkje.errors import HarkjeError
 from harkje.server import uploads
 from harkje.server.jobs import Stopped
@@ -61,9 +61,9 @@ def _answer(service: Service, form: FormData, is_gone: Event) -> Response:
     with NamedTemporaryFile() as file, uploads.known_as(path := Path(file.name), uploads.name_of(upload)):
         uploads.keep(upload, path)
         uploads.stated_duration(path, settings.max_hours)
-        deque(uploads.limited_samples(path, settings.max_hours), maxlen=0)
         recognizer = service.recognizer.with_options(terms, speakers=kind == "diarized_json")
-        transcript = recognizer.transcribe(path, go_on)
+        with limited_to(settings.max_hours):
+            transcript = recognizer.transcribe(path, go_on)
     if uploads.text_in(form, "stream").lower() == "true":
         return events(transcript, kind)
     return reply(transcript, kind, granularities, PROFILES[settings.profile])

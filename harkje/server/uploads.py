@@ -8,7 +8,7 @@ from pathlib import Path
 from starlette.datastructures import FormData, UploadFile
 from starlette.exceptions import HTTPException
 
-from harkje.audio.media import SAMPLE_RATE, Samples, probe, stream_samples
+from harkje.audio.media import probe
 from harkje.decoder.terms import MAX_LENGTH
 from harkje.errors import HarkjeError
 
@@ -68,18 +68,6 @@ def known_as(path: Path, name: str) -> Iterator[None]:
 
 
 def stated_duration(path: Path, max_hours: float) -> float:
-    return _within(probe(path).duration, max_hours)
-
-
-def limited_samples(path: Path, max_hours: float) -> Iterator[Samples]:
-    """The sound, counted, since a file can understate its length."""
-    count = 0
-    for samples in stream_samples(path):
-        _within((count := count + len(samples)) / SAMPLE_RATE, max_hours)
-        yield samples
-
-
-def _within(seconds: float, max_hours: float) -> float:
-    if seconds > 3600 * max_hours:
+    if (seconds := probe(path).duration) > 3600 * max_hours:
         raise HTTPException(413, f"a recording may last {max_hours:g} hours at most; split it")
     return seconds

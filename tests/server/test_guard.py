@@ -72,10 +72,10 @@ def test_a_long_recording_is_refused_whatever_it_states(serve, wav, speech, tmp_
     understated = bytearray(flac.getvalue())
     understated[22:26] = (16000).to_bytes(4)  # the number of samples, in STREAMINFO
     (tmp_path / "koart.flac").write_bytes(understated)
-    for path in wav, tmp_path / "koart.flac":
-        assert server.http.post("/v1/audio/transcriptions", files={"file": path.read_bytes()}).status_code == 413
+    for path, status in (wav, 413), (tmp_path / "koart.flac", 400):
+        assert server.http.post("/v1/audio/transcriptions", files={"file": path.read_bytes()}).status_code == status
     assert (server.upload(wav).status_code, server.meetings()) == (413, [])
-    assert "hours at most" in server.finished(server.upload(tmp_path / "koart.flac").json()["id"])["message"]
+    assert "is longer than" in server.finished(server.upload(tmp_path / "koart.flac").json()["id"])["message"]
 
 
 def test_a_playlist_opens_no_other_file_or_address(server, wav, tmp_path):

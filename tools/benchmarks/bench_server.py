@@ -9,6 +9,7 @@ import subprocess
 import tempfile
 import time
 from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
@@ -150,8 +151,9 @@ def seconds_of(work: Callable[[], object]) -> float:
 def api(arguments: argparse.Namespace, scratch: Path) -> None:
     import openai
 
-    recognizer, path, rows = Recognizer(arguments.work / "model"), scratch / "short.wav", []
+    loading, path = ThreadPoolExecutor(1).submit(Recognizer, arguments.work / "model"), scratch / "short.wav"
     with serving(arguments.work / "model", scratch) as url:
+        recognizer = loading.result()
         client = openai.OpenAI(base_url=f"{url}/v1", api_key="none")
         calls = (lambda: recognizer.transcribe(path), lambda: client.audio.transcriptions.create(file=path, model="m"))
         write_wav(path, some_speech(arguments, 3))
@@ -161,8 +163,8 @@ def api(arguments: argparse.Namespace, scratch: Path) -> None:
             write_wav(path, some_speech(arguments, seconds))
             times = [[seconds_of(call) for call in calls] for _ in range(runs)]
             direct, served = map(median, zip(*times, strict=True))
-            rows.append([f"{seconds:g}", f"{direct:.3f}", f"{served:.3f}", f"{100 * (served / direct - 1):+.1f}%"])
-    print_table(("Seconds of speech", "Python, s", "API, s", "Difference"), rows)
+            more = 100 * (served / direct - 1)
+            print(f"{seconds:g} s of speech: {direct:.3f} s in Python, {served:.3f} s by API, {more:+.1f}%", flush=True)
 
 
 def long_meeting(hours: float) -> Transcript:
