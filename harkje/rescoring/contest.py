@@ -67,12 +67,23 @@ class Contest:
     features: list[tuple[float, ...]] = field(default_factory=list)  # what each of `Weights` is multiplied by
 
     def enter(self, each: Hypothesis, whisper: float, neural: float | None) -> None:
+        self.entrants.append(each)
+        self.features.append(self._features(each, whisper, neural))
+
+    def promise(self, each: Hypothesis, weights: Weights) -> float:
+        """The part of a text's score that costs nothing to know."""
+        return each.score + float(np.dot(self._features(each, 0.0, None), list(vars(weights).values())))
+
+    def promise_needed(self, weights: Weights) -> float:
+        """What a text needs to win, if Whisper likes it as much as its favourite so far."""
+        return float(self.scores(weights).max()) - weights.whisper * max(whisper for whisper, *_ in self.features)
+
+    def _features(self, each: Hypothesis, whisper: float, neural: float | None) -> tuple[float, ...]:
         ngram = each.lm + each.spelling  # the neural model spells unknown words too
         moved = 0.0 if neural is None else neural - ngram
-        self.entrants.append(each)
         departures = Levenshtein.distance(words_of(each), self.proposal.words) if self.proposal else 0
         counts = (len(each.words), each.unknown, each.sounds)
-        self.features.append((whisper, moved, each.lm, each.spelling, *counts, each.acoustic, departures))
+        return (whisper, moved, each.lm, each.spelling, *counts, each.acoustic, departures)
 
     def scores(self, weights: Weights) -> np.ndarray:
         return np.array(self.features) @ list(vars(weights).values()) + [each.score for each in self.entrants]

@@ -6,6 +6,7 @@ model, and the winner is then crossed with its rivals, since each usually has ot
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from itertools import pairwise
 from pathlib import Path
 
@@ -26,6 +27,7 @@ TUNING = "rescorer.json"
 ROUNDS = 3  # of crossing
 FIRST_ENTRANTS = 3  # from the first pass, before any crossing
 ENTRANTS = 8  # in each round, from the first pass's words; and as many from Whisper's
+HOPE = 1.0  # a crossing that falls further short than this is not worth Whisper's time
 
 
 class Tuning(Settings):
@@ -108,12 +110,14 @@ class Rescorer:
             self._round(contests, hearings, [self._crossed(contest, own) for contest, own in work])
 
     def _crossed(self, contest: Contest, proposed: Sequence[Words]) -> list[Hypothesis]:
-        winner, entrants = words_of(contest.winner(self.tuning.judged)), []
+        promise, winner = partial(contest.promise, weights=self.tuning.judged), contest.winner(self.tuning.judged)
+        entrants = []
         for rivals in (proposed, map(words_of, contest.first_pass)):
-            texts = dict.fromkeys(text for rival in rivals for text in crossings(winner, rival))
+            texts = dict.fromkeys(text for rival in rivals for text in crossings(words_of(winner), rival))
             aligned = self._aligned(contest, list(texts)[: 3 * ENTRANTS])
-            entrants += sorted(aligned, key=lambda each: -each.score)[:ENTRANTS]
-        return entrants
+            entrants += sorted(aligned, key=promise, reverse=True)[:ENTRANTS]
+        needed = contest.promise_needed(self.tuning.judged) - HOPE
+        return [each for each in entrants if promise(each) > needed]
 
     def _aligned(self, contest: Contest, texts: Iterable[Words]) -> list[Hypothesis]:
         """Those of the texts that have not competed yet, with the decoder's scores."""
