@@ -124,7 +124,8 @@ class System:
     def sentences(self, sound: Sound) -> Iterator[Sound]:
         """The stretches between long pauses."""
         units, margin = self.acoustic.units, round(SENTENCE_MARGIN / sound.frame_shift)
-        spoken = np.flatnonzero(~np.isin(sound.log_probs.argmax(1), list({units.blank, units.boundary} - {None})))
+        silent = [unit for unit in (units.blank, units.boundary) if unit is not None]
+        spoken = np.flatnonzero(~np.isin(sound.log_probs.argmax(1), silent))
         if len(spoken):
             pauses = np.flatnonzero(np.diff(spoken) > SENTENCE_PAUSE / sound.frame_shift)
             cuts = pairwise([0, *((spoken[pauses] + spoken[pauses + 1]) // 2), len(sound.log_probs)])

@@ -81,7 +81,8 @@ class AcousticTask:
         stretches = pad_sequence([log_probs[row, start:end] for row, start, end, _ in examples])
         lengths, targets = [end - start for _, start, end, _ in examples], [target for *_, target in examples]
         units = torch.tensor([unit for target in targets for unit in target], dtype=torch.long, device=device)
-        loss = nn.functional.ctc_loss(stretches, units, lengths, list(map(len, targets)), self._blank, "sum")
+        sizes = torch.tensor(lengths), torch.tensor([len(target) for target in targets])
+        loss = nn.functional.ctc_loss(stretches, units, *sizes, self._blank, "sum")
         if self._denominator:
             rivals = self._denominator.log_total(stretches, lengths).sum()
             loss = loss + MMI_SHARE * (rivals - sum(map(self._denominator.log_chance, targets)))

@@ -23,7 +23,7 @@ class _Adapter(nn.Module):
 
 def unfreeze(encoder: Encoder, layers: int, rank: int, pace: float) -> None:
     stacks = (part for name, part in encoder.named_modules() if name.endswith(".layers"))
-    stack = list(max((list(part.children()) for part in stacks), key=len))
+    stack = max((list(part.children()) for part in stacks), key=len)
     if layers > len(stack):
         raise HarkjeError(f"features.tuned_layers is {layers}, and the encoder has {len(stack)} layers; lower it")
     encoder.cpu().requires_grad_(False)

@@ -84,7 +84,7 @@ def pronounced(findings: Sequence[Finding], pronouncer: Pronouncer, languages: S
 
 def write_list(path: Path, findings: Sequence[Finding]) -> None:
     ranked = sorted(findings, key=lambda each: (get_args(Kind).index(each.kind), -each.count, each.key))
-    rows = [
+    rows: list[Sequence[str]] = [
         (term.text, f"{term.weight:g}", term.language, term.pronunciation, each.kind, str(each.count), each.sounds)
         for each in ranked
         for term in [each.term]

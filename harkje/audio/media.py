@@ -162,7 +162,7 @@ def _resampled(frames: Iterator[av.AudioFrame], channel: int | None) -> Iterator
     resampler, form = None, None
 
     def convert(frame: av.AudioFrame | None) -> Samples:
-        converted = [part.to_ndarray() for part in resampler.resample(frame)] if resampler else []
+        converted: list[Samples] = [part.to_ndarray() for part in resampler.resample(frame)] if resampler else []
         mono = [part.mean(0) if channel is None and len(part) > 1 else part[channel or 0] for part in converted]
         return mono[0] if len(mono) == 1 else np.concatenate([np.zeros(0, np.float32), *mono])
 

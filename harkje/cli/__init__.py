@@ -1,7 +1,7 @@
 """The `harkje` command.
 
-A command is the module of its name in this package. Its `configure(parser)` adds the arguments and sets `run`, a function
-that takes them and may return an exit status. Heavy imports wait inside that function, so that `--help` is instant.
+A command is the module of its name in this package. Its `configure(parser)` adds the arguments and sets `run`, which
+takes them and may return an exit status. Heavy imports wait inside that function, so that `--help` is instant.
 """
 
 import argparse

@@ -6,9 +6,9 @@ Lattice nodes are numbered in order of time, and the arcs into a node come befor
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 
 from harkje.decoder.graph import NONE, concatenate
+from harkje.jit import njit
 
 WORD_ARC = np.dtype(
     [

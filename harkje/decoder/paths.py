@@ -1,9 +1,9 @@
 """Sums and maxima over the paths of a lattice. Paths run from node 0 to the last node."""
 
 import numpy as np
-from numba import njit
 
 from harkje.decoder.graph import NONE
+from harkje.jit import njit
 
 # A way into a node: a hash of its words, its last arc, and its rank at the source of that arc.
 WAY = np.dtype([("score", "f8"), ("words", "i8"), ("arc", "i4"), ("before", "i4")])

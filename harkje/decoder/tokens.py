@@ -3,12 +3,12 @@
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 
 from harkje.decoder.graph import NONE, TERMS
+from harkje.jit import njit
 
 # For the innermost code, which allocates nothing. Counting references to its arrays would take most of the time.
-kernel = njit(cache=True, nogil=True, _nrt=False, forceinline=True)  # type: ignore[call-overload]
+kernel = njit(cache=True, nogil=True, _nrt=False, forceinline=True)
 
 TOKEN = np.dtype(
     [

@@ -12,8 +12,8 @@ from functools import cached_property
 from itertools import accumulate, pairwise
 
 import numpy as np
-from numba import njit
 
+from harkje.jit import njit
 from harkje.lexicon.packs import compound_rules
 from harkje.lexicon.units import MAX_WORD
 from harkje.lm.corpus import Corpus

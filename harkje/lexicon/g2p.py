@@ -14,12 +14,12 @@ from pathlib import Path
 from typing import Literal
 
 import numpy as np
-from numba import njit
 from safetensors import SafetensorError
 from safetensors.numpy import load, save
 
 from harkje.errors import HarkjeError
 from harkje.files import atomic_folder, read_json, write_json
+from harkje.jit import njit
 from harkje.lexicon import network
 from harkje.lexicon.alignment import MAX_PHONES, Graphone, Phones, align
 from harkje.lexicon.units import MAX_WORD, within_alphabet

@@ -8,9 +8,9 @@ from collections import defaultdict
 from collections.abc import Callable, Sequence
 
 import numpy as np
-from numba import njit
 from threadpoolctl import threadpool_limits
 
+from harkje.jit import njit
 from harkje.progress import progress
 
 Weights = list[np.ndarray]  # in the order of `shapes`

@@ -1,8 +1,8 @@
 """The n-gram lines of an ARPA file, parsed and printed in compiled code: `log-probability words [back-off]`."""
 
 import numpy as np
-from numba import njit
 
+from harkje.jit import njit
 from harkje.lm.blocks import NEWLINE, SPACE, TAB, WordTable, read_word
 from harkje.lm.ngram import NEVER
 
@@ -111,7 +111,7 @@ def print_lines(
             text[end - one] = TAB
             end = _print_number(backoffs[row], text, end)
         text[end - one] = NEWLINE
-    return np.int64(end)
+    return np.int64(end)  # type: ignore[return-value]
 
 
 @njit(cache=True, nogil=True, inline="always")

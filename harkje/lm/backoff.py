@@ -1,8 +1,8 @@
 """What backing off gives, and the back-off weights that make a model sum to one."""
 
 import numpy as np
-from numba import njit
 
+from harkje.jit import njit
 from harkje.lm.ngram import NEVER, NgramModel, Tables, back_off
 
 RESOLUTION = 1e-7  # less mass than this is rounding error in 32-bit log-probabilities

@@ -53,7 +53,8 @@ def combine(
     if ready:
         raise HarkjeError("lm.setup: 'parallel' cannot take lm.models apart by language; choose 'mixture'")
 
-    models, weights = [], {}
+    models = []
+    weights: dict[str, float] = {}
     for language in languages:
         own_words = [word for word in words if split_tag(word, languages)[1] in (language, "")]
         texts = {name: stretches(text, languages, language) for name, text in sources.items()}

@@ -8,10 +8,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 
 from harkje.errors import HarkjeError
 from harkje.files import NOT_UTF8
+from harkje.jit import njit
 from harkje.lm.ngram import SPECIAL_WORDS
 
 BLOCK_BYTES = 2 << 20
@@ -67,7 +67,7 @@ def read_word(table: WordTable, block: np.ndarray, start: int) -> tuple[int, int
         while same < length and spellings[known + same] == block[start + same]:
             same += 1
         if same == length and spellings[known + length] == NEWLINE:
-            return number, end
+            return number, end  # type: ignore[return-value]
         slot = (slot + 1) & (len(slots) - 1)
     free = np.int64(ends[size[0]])
     for offset in range(length):

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
-from numba import njit
 
 from harkje.errors import HarkjeError
+from harkje.jit import njit
 from harkje.lm.blocks import NEWLINE, RETURN, SPACE, THREADS, Vocabulary, WordTable, read_blocks, read_word, word_table
 from harkje.lm.ngram import END, START, UNKNOWN
 from harkje.parallel import threaded_map

@@ -7,8 +7,8 @@ the occurrences of all (n + 1)-grams in alphabetical order, which is the order o
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 
+from harkje.jit import njit
 from harkje.lm.corpus import Corpus
 from harkje.lm.ngram import END, START
 

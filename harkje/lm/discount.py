@@ -28,11 +28,11 @@ def discounts(ngrams: Ngrams, bounds: list[int], adjusted: np.ndarray) -> list[t
         counts = np.minimum(adjusted[start:end], 5)
         # lmplz tallies one n-gram of each order, the last when sorted by suffix, by its frequency. On a small text
         # that shows in the fourth decimal, so the same is done here.
-        extensions = np.flatnonzero(ngrams.suffix[start:end] == last) if end < bounds[-1] else ()
+        extensions = np.flatnonzero(ngrams.suffix[start:end] == last) if end < bounds[-1] else np.zeros(0, int)
         if len(extensions):
             last = start + extensions[-1]
             counts[last - start] = min(ngrams.frequency[last], 5)
-        result.append(_estimate([np.count_nonzero(counts == count) for count in range(5)]))
+        result.append(_estimate([int(np.count_nonzero(counts == count)) for count in range(5)]))
     return result
 
 

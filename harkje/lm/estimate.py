@@ -5,9 +5,9 @@ from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
-from numba import njit
 
 from harkje.errors import HarkjeError
+from harkje.jit import njit
 from harkje.lm.corpus import Corpus
 from harkje.lm.count import count_ngrams
 from harkje.lm.discount import adjusted_counts, discounts

@@ -12,9 +12,9 @@ A word that a model lacks gets no probability from it, so the mixture sums to on
 from collections.abc import Sequence
 
 import numpy as np
-from numba import njit
 
 from harkje.errors import HarkjeError
+from harkje.jit import njit
 from harkje.lm.backoff import linear, log10, normalise
 from harkje.lm.blocks import Vocabulary
 from harkje.lm.ngram import NEVER, START, UNKNOWN, NgramModel, Tables, advance

@@ -11,10 +11,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 
 from harkje.errors import HarkjeError
 from harkje.files import atomic_folder, read_json, write_json
+from harkje.jit import njit
 
 SPECIAL_WORDS = ("<unk>", "<s>", "</s>")  # the first words of every model
 UNKNOWN, START, END = range(3)
@@ -45,7 +45,7 @@ def find_child(tables: Tables, node: int, word: int) -> int:
             low = middle + 1
         else:
             high = middle
-    return low if low < end and tables.word[low] == word else -1
+    return low if low < end and tables.word[low] == word else -1  # type: ignore[return-value]
 
 
 @njit(cache=True, nogil=True, inline="always")

@@ -5,8 +5,8 @@ from dataclasses import astuple, dataclass
 from operator import add
 
 import numpy as np
-from numba import njit
 
+from harkje.jit import njit
 from harkje.lm.corpus import Corpus
 from harkje.lm.ngram import END, NEVER, START, UNKNOWN, NgramModel, Tables, advance
 

@@ -8,9 +8,9 @@ The fixed first term takes up the function words, so no language needs a stop li
 from dataclasses import dataclass
 
 import numpy as np
-from numba import njit
 
 from harkje.errors import HarkjeError
+from harkje.jit import njit
 from harkje.lm.corpus import Corpus
 from harkje.lm.ngram import SPECIAL_WORDS, UNKNOWN, NgramModel
 

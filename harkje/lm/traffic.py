@@ -8,8 +8,8 @@ until it settles, which is right for any smoothing.
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 
+from harkje.jit import njit
 from harkje.lm.backoff import linear, lower_order
 from harkje.lm.ngram import END, NgramModel, Tables
 

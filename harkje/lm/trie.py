@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 
 import numpy as np
-from numba import njit
 
+from harkje.jit import njit
 from harkje.lm.ngram import NgramModel, Tables, back_off
 
 
@@ -19,15 +19,16 @@ def build(words: list[str], order: int, lists: Sequence[np.ndarray]) -> tuple[Ng
     for column in range(1, order):
         longer = [index for index, ngrams in enumerate(lists) if ngrams.shape[1] > column]
         keys = [nodes[index].astype(np.int64) * size + lists[index][:, column] for index in longer]
-        level, ranks = np.unique(np.concatenate(keys), return_inverse=True)
-        ranks = ranks.astype(np.int32) + sum(map(len, levels))
+        level, inverse = np.unique(np.concatenate(keys), return_inverse=True)
+        ranks = inverse.astype(np.int32) + sum(map(len, levels))
         for index in longer:
             nodes[index], ranks = np.split(ranks, [len(lists[index])])
         levels.append(level)
 
     context, word = (part.astype(np.int32) for part in np.divmod(np.concatenate(levels), size))
     first_child = np.concatenate([[1], np.bincount(context, minlength=len(word)).cumsum()], dtype=np.int32)
-    tables = Tables(word, *np.zeros((2, len(word)), np.float32), first_child, np.zeros_like(word))
+    log_prob, backoff = np.zeros((2, len(word)), np.float32)
+    tables = Tables(word, log_prob, backoff, first_child, np.zeros_like(word))
     _link_suffixes(tables, context, 1 + size)
     return NgramModel(words, tuple(map(len, levels[1:])), tables), nodes
 

@@ -6,9 +6,9 @@ from itertools import combinations
 from math import comb
 
 import numpy as np
-from numba import njit
 
 from harkje.errors import HarkjeError
+from harkje.jit import njit
 from harkje.lm.backoff import linear
 from harkje.lm.corpus import Corpus
 from harkje.lm.mix import predict

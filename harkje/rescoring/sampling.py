@@ -1,6 +1,6 @@
 """How much of each text an epoch reads."""
 
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Mapping
 
 import numpy as np
@@ -10,7 +10,7 @@ MAX_PASSES = 2  # over one text in an epoch, so that a small text is not learnt 
 
 def shares(sizes: Mapping[str, int], weights: Mapping[str, float]) -> Mapping[str, float]:
     """Each text's share, from the weights of stage 4, whose parts are named `text` or `text (language)`."""
-    totals: dict[str, float] = Counter()
+    totals: dict[str, float] = defaultdict(float)
     for part, weight in weights.items():
         totals[part.partition(" (")[0]] += weight
     return {name: totals[name] for name in sizes if totals[name] > 0} or sizes  # a pooled model has no weights

@@ -1,6 +1,6 @@
 """Training the transformer on a mixture of texts."""
 
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import chain
@@ -26,7 +26,7 @@ def train_model(
     settings: NeuralLmSettings, checkpoint: Path,
 ) -> PieceModel:  # fmt: skip
     """Train on texts of tagged words, each with its number of passes in an epoch. `dev` is only reported on."""
-    counts: dict[str, float] = Counter()
+    counts: dict[str, float] = defaultdict(float)
     for corpus, times in texts:
         for word, count in zip(corpus.words[3:], corpus.word_counts()[3:].tolist(), strict=True):
             counts[word] += count * times

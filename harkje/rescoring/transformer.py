@@ -4,6 +4,8 @@ All it knows of order is each symbol's distance to those before it: attention fa
 2022), and each layer sees the previous symbol directly. So a sentence may be longer than any that it was trained on.
 """
 
+from typing import Any
+
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
@@ -29,6 +31,7 @@ class Transformer(nn.Module):
         bias = (reach[:, None] * -slopes[:, None, None]).flatten(0, 1)
         previous = (distances == 1).to(dtype)
         hidden = self._thinned((functional.embedding(symbols, self.output.weight) * self.width**0.5).to(dtype))
+        block: Any
         for block in self.blocks:
             hidden = hidden + self._thinned(block.attend(hidden, bias, previous))
             hidden = hidden + self._thinned(block.feed_forward(hidden))

@@ -47,7 +47,7 @@ def log_probs(
 
 @torch.inference_mode()
 def _read(network: Network, vocabulary: int, sequences: Sequence[Symbols], share: bool) -> list[np.ndarray]:
-    found = {}
+    found: dict = {}
     for size, trees in _batches(_trees(sequences, share), max(MIN_NODES, MAX_LOGITS // vocabulary)):
         symbols = torch.tensor([tree.symbols + [0] * (size - len(tree.symbols)) for tree in trees])
         distances = torch.from_numpy(np.stack([tree.distances(size) for tree in trees]))

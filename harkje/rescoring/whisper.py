@@ -4,6 +4,7 @@ import shutil
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 import torch
 from tokenizers import Tokenizer
@@ -38,7 +39,7 @@ class Hearing:
 class WhisperJudge:
     def __init__(self, folder: Path, precision: Precision = "auto") -> None:
         try:
-            self._tokenizer = Tokenizer.from_str(read_text(folder / "tokenizer.json"))
+            self._tokenizer: Any = Tokenizer.from_str(read_text(folder / "tokenizer.json"))
         except Exception as error:  # the library has no narrower type
             raise HarkjeError(f"this is damaged ({error}); copy the file again", folder / "tokenizer.json") from None
         self._end, sizes = self._tokenizer.token_to_id(END), Sizes.read(folder)

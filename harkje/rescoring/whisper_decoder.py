@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import torch
 from torch import Tensor, nn
@@ -62,7 +63,7 @@ class WhisperDecoder(nn.Module):
         width = sizes.d_model
         self.embed_tokens = nn.Embedding.from_pretrained(torch.empty(sizes.vocab_size, width))
         self.embed_positions = nn.Embedding.from_pretrained(torch.empty(sizes.max_target_positions, width))
-        self.layers = nn.Sequential(
+        self.layers: Any = nn.Sequential(
             *(
                 DecoderLayer(width, sizes.decoder_attention_heads, sizes.decoder_ffn_dim)
                 for _ in range(sizes.decoder_layers)
@@ -90,7 +91,8 @@ class WhisperDecoder(nn.Module):
         if not busy:
             return [{} for _ in work]
         states = self._states(busy)
-        totals, followers = [], []
+        totals: list[float] = []
+        followers: list[Followers] = []
         for some in states.split(128):
             logits = self.logits(some)
             totals += (total := logits.float().logsumexp(1)).tolist()

@@ -3,9 +3,10 @@
 from dataclasses import dataclass
 
 import numpy as np
-from numba import njit
 from scipy.sparse import csr_array
 from scipy.special import digamma
+
+from harkje.jit import njit
 
 PASSAGE_PRIOR = 0.1
 WORD_PRIOR = 0.05

@@ -9,9 +9,9 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import compress
 
-import numba
 import numpy as np
 
+from harkje.jit import njit
 from harkje.text.material import Material
 from harkje.text.sentences import Sentences
 from harkje.text.spelling import SpellingModel
@@ -127,7 +127,7 @@ class ContextModel:
         return [SpellingModel(list(compress(self.words, has))) for has in ((self.counts > 0) | self.listed).T.tolist()]
 
 
-@numba.njit(cache=True)
+@njit(cache=True)
 def _forward(tokens: np.ndarray, likelihoods: np.ndarray, moves: np.ndarray, main: int, alphas: np.ndarray) -> float:
     """Fill `alphas[1:]` with each word's belief given the words up to it, and return the sentence's log likelihood."""
     size = len(moves)
@@ -151,7 +151,7 @@ def _forward(tokens: np.ndarray, likelihoods: np.ndarray, moves: np.ndarray, mai
     return score + np.log(ending)
 
 
-@numba.njit(cache=True)
+@njit(cache=True)
 def _sentence_scores(tokens: np.ndarray, bounds: np.ndarray, likelihoods: np.ndarray, moves: np.ndarray) -> np.ndarray:
     scores = np.zeros((len(bounds) - 1, len(moves)))
     for n in range(len(scores)):
@@ -162,7 +162,7 @@ def _sentence_scores(tokens: np.ndarray, bounds: np.ndarray, likelihoods: np.nda
     return scores
 
 
-@numba.njit(cache=True)
+@njit(cache=True)
 def _best_languages(
     tokens: np.ndarray, bounds: np.ndarray, likelihoods: np.ndarray, moves: np.ndarray, mains: np.ndarray
 ) -> np.ndarray:
