@@ -1,5 +1,7 @@
 """Makes a pretrained network as fast as this machine allows."""
 
+import os
+
 import torch
 from torch import nn
 
@@ -21,6 +23,9 @@ def has_int8() -> bool:
 
 def speed_up(model: nn.Module, precision: Precision, spare: str | None = None) -> None:
     """Ready a model for inference. No layer with `spare` in its name is made int8."""
+    # oneDNN keeps a kernel for each of the last 1024 shapes, which comes to half a gigabyte on a long recording.
+    for cache in ("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "LRU_CACHE_CAPACITY"):
+        os.environ.setdefault(cache, "192")
     model.to(best_device(), number_type(precision)).eval().requires_grad_(False)
     make_time_major(model)
     if has_int8() and (precision == "int8" or (precision == "auto" and not has_bf16(best_device()))):

@@ -1,8 +1,8 @@
 """The best path for words that are given. It is the usual search, over a graph that holds those words in a row."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import numpy as np
 
@@ -32,7 +32,7 @@ class Aligner:
     def align(
         self, log_probs: np.ndarray, words: Sequence[str], frame_shift: float, offset: float
     ) -> Hypothesis | None:
-        readings = {word: self._readings(fold(word)) for word in set(words)}
+        readings = {word: self._remembered(fold(word)) for word in set(words)}
         if len(words) > len(log_probs) or not all(readings.values()):
             return None
         graph, start = _row([readings[word] for word in words])
@@ -95,6 +95,11 @@ class Aligner:
             said = self.pronouncer.pronounce(word, language)
             readings += [(HOME, tuple(map(ids.__getitem__, symbols)), entry) for symbols in said]
         return readings
+
+    @cached_property
+    def _remembered(self) -> Callable[[str], list[Reading]]:
+        """The second pass aligns many texts that share their words."""
+        return lru_cache(2048)(self._readings)
 
     @cached_property
     def _entrances(self) -> set[int]:
