@@ -16,6 +16,7 @@ from harkje.audio.media import read, write_wav
 from harkje.corpora.manifests import read_manifest
 from harkje.scoring.errors import count_errors, scoring_words
 from harkje.subtitles.formats import read_transcript
+from harkje.text.tagger import Tagger
 
 pytestmark = pytest.mark.xdist_group("mini")
 
@@ -124,8 +125,8 @@ def test_each_missing_or_cut_off_file_of_a_model_is_named(model, tmp_path):
             Recognizer(copy)
         if path.suffix in (".json", ".safetensors", ".npy"):
             path.write_bytes(content[: len(content) // 2])
-            with pytest.raises(HarkjeError, match=path.name):
-                Recognizer(copy)
+            with pytest.raises(HarkjeError, match=path.name):  # only adapting reads the tagger
+                Tagger.load(path.parent) if path.match("tagger/*.json") else Recognizer(copy)
         path.write_bytes(content)
 
 

@@ -153,10 +153,12 @@ def test_two_tabs_cannot_overwrite_each_other_unseen(server, review, until):
 
 def test_an_edit_whose_answer_is_lost_is_sent_again(server, review, until):
     page = review(server, key := server.add(*SENTENCES))
-    page.route("**/cues", lambda route: (route.fetch(), route.abort()), times=1)
+    lost = [True]
+    page.route("**/cues", lambda route: (route.fetch(), route.abort()) if lost else route.continue_())
     page.keyboard.type("A")
     expect(page.locator("#saved")).to_contain_text("Not saved yet")
     page.keyboard.type("B")
+    lost.clear()
     expect(page.locator("#saved")).to_have_text("All changes saved")
     assert saved(server, key)[0].startswith("ABWy")
 
