@@ -81,7 +81,7 @@ def test_impossible_options(order, cutoffs, generate):
         "it hûs\rde ried",
         "\n\n  it \t hûs \n\nde ried",
         "<s> it hûs </s>\n<s> de ried </s>\n",
-        gzip.compress("it hûs\nde ried\n".encode()),
+        gzip.compress("it hûs\nde ried\n".encode(), mtime=0),
     ],
 )
 def test_text_as_people_save_it(content, write):
@@ -100,7 +100,7 @@ def test_blocks_leave_no_seams(generate, write, monkeypatch):
         (" \n\n", "no words"),
         ("hûs".encode("latin-1"), "UTF-8"),
         ("it hûs".encode("utf-16"), "UTF-8"),
-        (gzip.compress(b"de ried")[:-6], "cut off"),
+        (gzip.compress(b"de ried", mtime=0)[:-6], "cut off"),
     ],
 )
 def test_unusable_text(content, cause, write):
