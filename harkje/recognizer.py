@@ -20,10 +20,9 @@ from harkje.decoder.settings import Method
 from harkje.errors import HarkjeError
 from harkje.progress import progress
 from harkje.readable.restorer import Restorer
-from harkje.speaker_pass import SpeakerPass
+from harkje.speaker_pass import SpeakerPass, embedder_of
 from harkje.speakers.diarizer import Diarizer, Heard
 from harkje.speakers.labels import with_speakers
-from harkje.speakers.settings import DEFAULT_EMBEDDER
 from harkje.speakers.timeline import read_timeline
 from harkje.system import System
 from harkje.transcript import Transcript, Word
@@ -68,7 +67,7 @@ class Recognizer:
         edits, papers = Edits.of(terms), read_papers(context)
         self._language, self._two_pass = language, two_pass
         self._timeline = Path(speakers) if isinstance(speakers, str | Path) else None
-        embedder = Path(model, "speakers") if Path(model, "speakers").is_dir() else DEFAULT_EMBEDDER
+        embedder = embedder_of(model)
         self._load_diarizer = cache(lambda: Diarizer(embedder, speaker_count))
         self._diarizer = self._load_diarizer() if speakers is True or speaker_count else None
         self._engine: System | WhisperRecognizer

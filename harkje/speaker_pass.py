@@ -18,8 +18,14 @@ from harkje.audio.media import SAMPLE_RATE, Samples, read
 from harkje.audio.windows import Window
 from harkje.errors import HarkjeError
 from harkje.speakers.diarizer import Diarizer
+from harkje.speakers.settings import DEFAULT_EMBEDDER
 
 ENOUGH = 30.0  # seconds of each speaker
+
+
+def embedder_of(model: str | Path) -> str | Path:
+    """The model folder's own, or else the default one."""
+    return own if (own := Path(model, "speakers")).is_dir() else DEFAULT_EMBEDDER
 
 
 class SpeakerPass:

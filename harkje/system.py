@@ -111,7 +111,7 @@ class System:
 
     def decode(self, sounds: Sequence[Sound]) -> list[list[Word]]:
         """The words of each stretch of a window."""
-        sentences = [(number, sentence) for number, sound in enumerate(sounds) for sentence in self.sentences(sound)]
+        sentences = [(number, sentence) for number, sound in enumerate(sounds) for sentence in self._sentences(sound)]
         if self.rescorer:
             found = list(map(self.rescorer.tuning.words, self.rescorer.contests([each for _, each in sentences])))
         else:
@@ -121,11 +121,10 @@ class System:
             words[number] += own
         return words
 
-    def sentences(self, sound: Sound) -> Iterator[Sound]:
+    def _sentences(self, sound: Sound) -> Iterator[Sound]:
         """The stretches between long pauses."""
         units, margin = self.acoustic.units, round(SENTENCE_MARGIN / sound.frame_shift)
-        silent = [unit for unit in (units.blank, units.boundary) if unit is not None]
-        spoken = np.flatnonzero(~np.isin(sound.log_probs.argmax(1), silent))
+        spoken = np.flatnonzero(~np.isin(sound.log_probs.argmax(1), units.silent))
         if len(spoken):
             pauses = np.flatnonzero(np.diff(spoken) > SENTENCE_PAUSE / sound.frame_shift)
             cuts = pairwise([0, *((spoken[pauses] + spoken[pauses + 1]) // 2), len(sound.log_probs)])

@@ -37,8 +37,8 @@ def run(stage: Stage) -> None:
         checkpoint = stage.cache() / "checkpoint.safetensors"  # a run that was stopped goes on from here
         embedder = train_embedder(splits["train"], splits["dev"], settings.cnn, checkpoint)
     else:
-        matches = [] if settings.embedder == DEFAULT_EMBEDDER else stage.find([settings.embedder])
-        embedder = load_embedder(str(stage.source(matches[0])) if matches else settings.embedder)
+        name = settings.embedder
+        embedder = load_embedder(name if name == DEFAULT_EMBEDDER else stage.model(name))
     embedder.save(stage.output / "embedder")
 
     wanted = utterances if settings.embed else unknown

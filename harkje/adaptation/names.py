@@ -10,6 +10,7 @@ import regex
 
 from harkje.adaptation.papers import Paper
 from harkje.text import packs
+from harkje.text.capitals import CODE
 from harkje.text.folding import APOSTROPHES, fold
 from harkje.text.normalise import plain_words
 from harkje.text.segment import is_finished
@@ -19,7 +20,6 @@ MAX_CAPITALS = 4  # words with one, in a name; more is a heading, or several nam
 MAX_PARTICLES = 2  # in a row
 MAX_LETTERS = 40  # in a word
 _PIECE = regex.compile(r"([^\p{L}\p{N}]*?)((?:'\p{L}-)?[\p{L}\p{N}].*?|'\p{Ll})([^\p{L}\p{M}\p{N}]*)")
-_CODE = regex.compile(r"\p{Lu}{1,4}-?\d{1,3}")  # D66, A7
 
 Cases = Mapping[str, tuple[int, int]]  # how often a word has had capitals inside a sentence, and how often none
 
@@ -60,7 +60,7 @@ class Names:
             and (word in alone or self._is_new(word))  # `Prinses` has its capital only in a name
             and not _mostly_capital(*self._cases.get(word, (0, 0)))
         }
-        return phrases | {word: count for word, count in words.items() if count > 1 or not _CODE.fullmatch(word)}
+        return phrases | {word: count for word, count in words.items() if count > 1 or not CODE.fullmatch(word)}
 
     def _count(self, line: str) -> None:
         pieces = list(map(_piece, line.replace("/", ", ").split()))
@@ -148,5 +148,5 @@ def _piece(text: str) -> _Piece:
     if not match:
         return _Piece("", ",", ",")
     before, form, after = match.groups()
-    is_word = len(form) > 1 and (plain_words(form + after[:1]) == [fold(form)] or _CODE.fullmatch(form))
+    is_word = len(form) > 1 and (plain_words(form + after[:1]) == [fold(form)] or CODE.fullmatch(form))
     return _Piece(form if is_word else "", before, after)

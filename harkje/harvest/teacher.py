@@ -15,8 +15,7 @@ from harkje.errors import HarkjeError
 from harkje.harvest.supervision import Minutes
 from harkje.progress import progress
 from harkje.rescoring.contest import Sound
-from harkje.speaker_pass import SpeakerPass
-from harkje.speakers.settings import DEFAULT_EMBEDDER
+from harkje.speaker_pass import SpeakerPass, embedder_of
 from harkje.system import System
 from harkje.tags import untag
 from harkje.text.normalise import normalise
@@ -34,8 +33,7 @@ class CtcTeacher:
     @classmethod
     def open(cls, model: str, lm: Path | None = None, weights: Path | None = None) -> "CtcTeacher":
         system = System.open(model, lm, weights)
-        embedder = Path(model, "speakers") if Path(model, "speakers").is_dir() else DEFAULT_EMBEDDER
-        return cls(system, SpeakerPass.needed_by(system.acoustic, embedder))
+        return cls(system, SpeakerPass.needed_by(system.acoustic, embedder_of(model)))
 
     def expecting(self, papers: Sequence[Paper], weight: float = 0.0) -> "CtcTeacher":
         """With these papers in its language model, and without the second pass, whose models have not read them."""

@@ -91,6 +91,11 @@ class Units:
     def phonetic(self) -> bool:
         return self.kind in ("phones", "merged-phones")
 
+    @property
+    def silent(self) -> list[int]:
+        """The units that stand for no sound."""
+        return [unit for unit in (self.blank, self.boundary) if unit is not None]
+
     def spell(self, word: str) -> tuple[int, ...] | None:
         """The units of an untagged word, with no boundary. None if they cannot spell it, as phones never can."""
         spelling = None if self.phonetic else within_alphabet(word, self._alphabet)

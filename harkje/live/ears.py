@@ -53,10 +53,10 @@ class StreamEar:
 
     def __init__(self, system: System, start: float) -> None:
         assert isinstance(system.acoustic, TrainedModel)
-        model, units = system.acoustic, system.acoustic.units
+        model = system.acoustic
         self._network, self._decoder, self._shift = StreamingConformer(model), system.decoder, model.frame_shift
         self._look_ahead = model.shape.network.look_ahead
-        self._silent = [unit for unit in (units.blank, units.boundary) if unit is not None]
+        self._silent = model.units.silent
         self._stream = self._decoder.stream(self._shift, start)
         self._settled: list[Word] = []
         self._pause: int | None = None  # frames since the sentence's last unit

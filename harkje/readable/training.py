@@ -7,7 +7,6 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 import numpy as np
-import regex
 import torch
 from torch import Tensor, nn
 
@@ -15,11 +14,12 @@ from harkje.readable.examples import Mark, Token, examples
 from harkje.readable.model import Model
 from harkje.readable.restorer import Restorer
 from harkje.readable.vocabulary import Vocabulary, commonest, name_odds
+from harkje.text.capitals import CODE
 from harkje.text.normalise import normalise
 from harkje.training.loop import train
 from harkje.training.settings import Schedule
 
-SCHEDULE = Schedule.model_validate({"epochs": 3, "learning_rate": 0.012})
+SCHEDULE = Schedule(epochs=3, learning_rate=0.012)
 WINDOW = 48  # words in a row
 ROWS = (4, 32)  # in a batch: few for a small text, so that it gets enough steps
 BATCHES = (100, 1000)  # in an epoch: what those steps aim for, and the most, however large the text
@@ -27,7 +27,6 @@ MIN_WORDS = 5000  # less text teaches only how names are written
 MAX_WORDS = 3_000_000
 RUN = 200  # sentences
 DEV_ROWS = 64
-_CODE = regex.compile(r"\p{Lu}{1,4}-?\d{1,3}")  # D66, CO2, A7
 
 
 def train_restorer(sentences: Sequence[str], languages: Sequence[str]) -> Restorer:
@@ -63,7 +62,7 @@ def _vocabulary(tokens: Sequence[Token], telling: Sequence[bool], languages: Seq
         else:
             cases[key] = upper + count, lower
             names.setdefault(key, form)
-        if count > 1 and _CODE.fullmatch(form):
+        if count > 1 and CODE.fullmatch(form):
             for language in languages:
                 phrases.setdefault(" ".join(normalise(form, language)), form)
     return Vocabulary(common=commonest([token.key for token in tokens]), cases=cases, names=names, phrases=phrases)

@@ -7,6 +7,7 @@ import regex
 from harkje.text.folding import fold
 
 _LETTERS = regex.compile(r"(?<![\p{L}\p{M}]['’]?)[\p{L}\p{M}]{2,}")
+CODE = regex.compile(r"\p{Lu}{1,4}-?\d{1,3}")  # D66, CO2, A7
 
 
 def is_abbreviation(form: str) -> bool:
