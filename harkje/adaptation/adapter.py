@@ -94,10 +94,6 @@ class Adapter:
     def read(self, documents: Source | Iterable[Source], language: str = "") -> Spoken:
         return self.spoken(read_papers(documents, language))
 
-    def take(self, sentences: Iterable[str], language: str = "") -> Spoken:
-        """As `read`, for written sentences that are at hand."""
-        return self.spoken([Paper(language, list(sentences))])
-
     def biased(self, spoken: Spoken, weight: float = 0.0) -> Decoder:
         """The decoder with only its lexicon and its language model adapted."""
         return biased(self.decoder, spoken.text, weight)

@@ -1,7 +1,7 @@
 """A meeting's documents, as written and as they would be said."""
 
 import logging
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from itertools import groupby
 from pathlib import Path
@@ -15,7 +15,6 @@ from harkje.text.passage import Passage
 from harkje.text.segment import sentences_of, without_label
 from harkje.transcript import Word
 
-Source = str | Path | tuple[str, str | Path]  # a document or a folder of them, perhaps after its language
 TABLES = (".csv", ".tsv", ".xlsx")
 GUESS_WORDS = 300
 
@@ -41,22 +40,33 @@ class Paper:
         return self.language or next(iter(languages_of([Word(word, 0, 0) for word in words])), "")
 
 
-def read_papers(sources: Source | Iterable[Source], language: str = "") -> list[Paper]:
-    """Each document once. One that cannot be read is an error if it is named, and a warning if its folder is."""
-    papers: dict[Path, Paper] = {}
-    for stated, source in with_languages(sources, language):
-        if source.suffix.lower() in TABLES and not source.is_dir():
-            raise HarkjeError("a table is no document; if it lists names or terms, give it with --terms", source)
-        found = dict(_papers_in(source, stated))
-        if not any(paper.sentences or paper.labels for paper in found.values()):
-            raise HarkjeError("there is no text here; name a document, or a folder of them", source)
-        papers |= found
+Place = str | Path
+Source = Place | tuple[str, Place] | Paper  # a document or a folder, perhaps after its language; or one that is read
+OnSkip = Callable[[Path, HarkjeError], None]
+
+
+def read_papers(sources: Source | Iterable[Source], language: str = "", on_skip: OnSkip | None = None) -> list[Paper]:
+    """Each document once. One that cannot be read is an error if it is named, and a warning if its folder is.
+
+    With `on_skip`, both kinds are left out and reported to it, so that one scan does not cost a meeting.
+    """
+    papers: dict[Path | int, Paper] = {}
+    for place, source in enumerate([sources] if isinstance(sources, Place | Paper) else sources):
+        if isinstance(source, Paper):
+            papers[place] = source
+            continue
+        stated, path = (source[0], Path(source[1])) if isinstance(source, tuple) else (language, Path(source))
+        try:
+            papers.update(_papers_in(path, stated, on_skip or warn_skipped).items())
+        except HarkjeError as error:
+            if not on_skip:
+                raise
+            on_skip(path, error)
     return list(papers.values())
 
 
-def with_languages(sources: Source | Iterable[Source], language: str = "") -> list[tuple[str, Path]]:
-    listed = [sources] if isinstance(sources, str | Path) else sources
-    return [(each[0], Path(each[1])) if isinstance(each, tuple) else (language, Path(each)) for each in listed]
+def warn_skipped(_: Path, error: HarkjeError) -> None:
+    log.warning("warning: skipped %s", error)
 
 
 def passages_of(papers: Sequence[Paper], guess: bool) -> list[Passage]:
@@ -65,14 +75,20 @@ def passages_of(papers: Sequence[Paper], guess: bool) -> list[Passage]:
     return [Passage.of((each for paper in run for each in paper.sentences), language) for language, run in runs]
 
 
-def _papers_in(source: Path, language: str) -> Iterator[tuple[Path, Paper]]:
-    if not source.is_dir():
-        yield source.resolve(), Paper.read(source, language)
-        return
-    models = [path.parent for path in source.rglob(CONTENTS)]  # such as an earlier output, whose card is no paper
-    for path in find_documents(source):
-        try:
-            if not any(map(path.is_relative_to, models)):
-                yield path.resolve(), Paper.read(path, language)
-        except HarkjeError as error:
-            log.warning("warning: skipped %s", error)
+def _papers_in(source: Path, language: str, on_skip: OnSkip) -> dict[Path, Paper]:
+    papers = {}
+    if source.is_dir():
+        models = [path.parent for path in source.rglob(CONTENTS)]  # such as an earlier output, whose card is no paper
+        for path in find_documents(source):
+            try:
+                if not any(map(path.is_relative_to, models)):
+                    papers[path.resolve()] = Paper.read(path, language)
+            except HarkjeError as error:
+                on_skip(path, error)
+    elif source.suffix.lower() in TABLES:
+        raise HarkjeError("a table is no document; if it lists names or terms, give it with --terms", source)
+    else:
+        papers[source.resolve()] = Paper.read(source, language)
+    if not any(paper.sentences or paper.labels for paper in papers.values()):
+        raise HarkjeError("there is no text here; name a document, or a folder of them", source)
+    return papers

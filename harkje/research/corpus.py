@@ -1,12 +1,10 @@
 """From a folder of meetings to the rows of a corpus. Each transcript is kept, so a second run does only what is new."""
 
-import logging
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from harkje.adaptation.papers import read_papers
-from harkje.errors import HarkjeError
+from harkje.adaptation.papers import read_papers, warn_skipped
 from harkje.recognizer import Recognizer
 from harkje.research.linking import recording_date
 from harkje.research.table import Row, rows_of
@@ -17,8 +15,6 @@ from harkje.subtitles.formats import read_transcript, write_transcript
 from harkje.tables import write_table
 
 TIMELINES = (".rttm", ".csv", ".tsv", ".xlsx")
-
-log = logging.getLogger("harkje")
 
 
 @dataclass(frozen=True)
@@ -39,7 +35,7 @@ class Transcriber:
         )
         if not outputs.are_done():
             turns = read_timeline(timeline, media) if timeline else None
-            context = list(filter(_is_readable, papers))
+            context = read_papers(papers, on_skip=warn_skipped)
             recognizer = self.recognizer.with_options(context=context, speakers=self.speakers and not turns)
             transcript = recognizer.transcribe(media)
             hotwords = [{"term": term.text} for term in recognizer.system.decoder.terms] if recognizer.system else []
@@ -48,12 +44,3 @@ class Transcriber:
                 write_table(self.kept / f"{recording}.hotwords.tsv", hotwords)
         dated = recording_date(recording)
         return rows_of(read_transcript(target), recording.with_suffix("").as_posix(), str(dated.day) if dated else "")
-
-
-def _is_readable(document: Path) -> bool:
-    """One scan among the papers must not cost a meeting."""
-    try:
-        return bool(read_papers(document))
-    except HarkjeError as error:
-        log.warning("warning: skipped %s", error)
-        return False

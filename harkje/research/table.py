@@ -13,13 +13,13 @@ from typing import Any, NamedTuple
 
 from harkje.errors import HarkjeError
 from harkje.files import atomic, read_lines, write_text
-from harkje.subtitles.words import ends_sentence, main_language, shown_words, text_of
+from harkje.subtitles.sentences import sentences
+from harkje.subtitles.words import main_language, shown_words, text_of
 from harkje.tables import read_table, write_table
-from harkje.transcript import Transcript, Word
+from harkje.transcript import Transcript
 
 FORMATS = (".tsv", ".jsonl", ".parquet")
 UNPACKERS: dict[str, Callable[[Path], Any]] = {".xz": lzma.open, ".gz": gzip.open, ".bz2": bz2.open}
-MAX_SECONDS = 30.0  # of a row
 MAX_UNPACKED = 2**31  # bytes
 
 
@@ -36,7 +36,7 @@ class Row(NamedTuple):
 
 
 def rows_of(transcript: Transcript, meeting: str, date: str) -> Iterator[Row]:
-    for words in _sentences(transcript.words):
+    for words in sentences(transcript.words):
         yield Row(
             meeting,
             date,
@@ -48,22 +48,6 @@ def rows_of(transcript: Transcript, meeting: str, date: str) -> Iterator[Row]:
             text_of(shown_words(Transcript(tuple(words), transcript.duration))),
             " ".join(word.tagged for word in words),
         )
-
-
-def _sentences(words: Sequence[Word]) -> Iterator[list[Word]]:
-    """Words that are written as one, such as those of `3,5%`, stay together."""
-    sentence: list[Word] = []
-    is_finished = False
-    for word in words:
-        if sentence and not word.joined:
-            is_full = word.speaker != sentence[0].speaker or word.end - sentence[0].start > MAX_SECONDS
-            if is_finished or is_full:
-                yield sentence
-                sentence, is_finished = [], False
-        sentence.append(word)
-        is_finished = ends_sentence(Word(word.written, 0, 0)) if word.written else is_finished
-    if sentence:
-        yield sentence
 
 
 def check_format(path: Path) -> None:

@@ -6,6 +6,7 @@ from pathlib import Path
 import soundfile
 from starlette.exceptions import HTTPException
 
+from harkje.adaptation.papers import Paper, read_papers
 from harkje.audio.media import SAMPLE_RATE, limited_to, stream_samples
 from harkje.errors import HarkjeError
 from harkje.recognizer import Recognizer
@@ -14,7 +15,6 @@ from harkje.server.cues import cues_to_edit
 from harkje.server.store import AGENDA, RECORDING, SOUND, Meeting, Store
 from harkje.server.uploads import known_as
 from harkje.subtitles.profiles import PROFILES
-from harkje.text.formats import read_paragraphs
 
 ATTEMPTS = 5  # so that a recording that crashes the server does not do so for ever
 NICENESS = 10
@@ -80,7 +80,7 @@ class Jobs:
             for samples in stream_samples(folder / RECORDING):
                 sound.write(samples)
                 self._report(key, _SOUND_SHARE * min(1, (seconds := seconds + len(samples) / SAMPLE_RATE) / duration))
-        documents, notes = _readable({folder / AGENDA / ours: theirs for ours, theirs in options.agenda.items()})
+        documents, notes = _papers({folder / AGENDA / ours: theirs for ours, theirs in options.agenda.items()})
         recognizer = self._recognizer.with_options(options.terms, documents, options.speakers)
         heard = recognizer.transcribe(
             folder / RECORDING, lambda done: self._report(key, _SOUND_SHARE + (1 - _SOUND_SHARE) * done / seconds)
@@ -93,18 +93,14 @@ class Jobs:
         self.progress[key] = share
 
 
-def _readable(documents: dict[Path, str]) -> tuple[list[Path], list[str]]:
-    """The documents that can be used, and a note on each other. One scan must not cost a long upload."""
-    usable, notes = [], []
-    for path, name in documents.items():
-        try:
-            with known_as(path, name):
-                if not any(read_paragraphs(path)):
-                    raise HarkjeError("this has no text", path)
-            usable.append(path)
-        except HarkjeError as error:
-            notes.append(f"left out {error}")
-    return usable, notes
+def _papers(documents: dict[Path, str]) -> tuple[list[Paper], list[str]]:
+    """The documents that can be used, and a note on each other, under the client's name for it."""
+    notes = []
+
+    def note(path: Path, error: HarkjeError) -> None:
+        notes.append(f"left out {error}".replace(str(path), documents[path]))
+
+    return read_papers(list(documents), on_skip=note), notes
 
 
 def explained(error: Exception) -> str:

@@ -33,7 +33,7 @@ def said(words):
 
 
 def test_papers_are_said_and_tagged_sentence_by_sentence(adapter):
-    lines = adapter.take(["Het plan is 25 jaar oud.", "…", "It hûs stiet yn it doarp."]).lines
+    lines = adapter.spoken([Paper("", ["Het plan is 25 jaar oud.", "…", "It hûs stiet yn it doarp."])]).lines
     assert lines[0] == "het-nl plan-nl is-nl vijfentwintig-nl jaar-nl oud-nl"
     assert lines[1:] == ["", "it-fy hûs-fy stiet-fy yn-fy it-fy doarp-fy"]
 
@@ -101,7 +101,7 @@ def test_a_grown_graph_equals_a_new_one_and_the_mixture_sums_to_one(adapter, uni
 
 def test_kenlm_scores_the_adapted_model_as_we_do(adapter, tmp_path):
     kenlm = pytest.importorskip("kenlm")
-    lm, sentence = adapter.adapt(PAPERS).decoder.lm, adapter.take(PAPERS[0].sentences, "nl").lines[0] + " it-fy"
+    lm, sentence = adapter.adapt(PAPERS).decoder.lm, adapter.spoken(PAPERS[:1]).lines[0] + " it-fy"
     write_arpa(lm, tmp_path / "lm.arpa")
     peer = kenlm.Model(str(tmp_path / "lm.arpa"))
     assert (peer.order, peer.score(sentence)) == (5, pytest.approx(sum(lm.log_probs(sentence.split())), abs=1e-3))

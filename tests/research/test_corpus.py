@@ -9,7 +9,8 @@ from hypothesis import strategies as st
 from harkje import Recognizer
 from harkje.corpora.manifests import read_manifest
 from harkje.files import write_text
-from harkje.research.table import MAX_SECONDS, Row, read_texts, rows_of, write_corpus
+from harkje.research.table import Row, read_texts, rows_of, write_corpus
+from harkje.subtitles.sentences import MAX_SECONDS
 from harkje.transcript import Transcript, Word
 
 
@@ -86,6 +87,12 @@ def test_a_figure_stays_in_one_row():
         (0, 2, "3,5%.", "drie komma"),
         (2, 3, "Ja", "ja"),
     ]
+
+
+@pytest.mark.parametrize(("last", "texts"), [("nee", ["ja ja", "nee"]), ("nee.", ["ja ja nee."])])
+def test_a_pause_ends_a_row_only_where_there_are_no_full_stops(last, texts):
+    words = Word("ja", 0, 1), Word("ja", 1.5, 2), Word("nee", 4, 5, written=last)
+    assert [row.text for row in rows_of(Transcript(words, 5), "m", "")] == texts
 
 
 @pytest.mark.parametrize("kind", ["tsv", "jsonl", "parquet"])
