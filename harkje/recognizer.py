@@ -22,7 +22,7 @@ from harkje.progress import progress
 from harkje.readable.restorer import Restorer
 from harkje.speaker_pass import SpeakerPass, embedder_of
 from harkje.speakers.diarizer import Diarizer, Heard
-from harkje.speakers.labels import with_speakers
+from harkje.speakers.labels import refuse_times_of_day, with_speakers
 from harkje.speakers.timeline import read_timeline
 from harkje.system import System
 from harkje.transcript import Transcript, Word
@@ -117,8 +117,8 @@ class Recognizer:
     def transcribe_all(self, paths: Iterable[str | Path], on_progress: OnProgress | None = None) -> Iterator[Result]:
         """Yield each recording's transcript in turn, or its error. For short files this beats separate calls."""
         files = [Path(path) for path in paths]
-        if self._timeline and files:
-            read_timeline(self._timeline, files[0])  # so that it fails now, and not after hours of work
+        if self._timeline and files:  # so that it fails now, and not after hours of work
+            refuse_times_of_day(read_timeline(self._timeline, files[0]), max(map(_seconds_in, files)))
         if isinstance(self._engine, System) and not self._two_pass:
             yield from self._in_windows(self._engine, files, on_progress)
             return

@@ -1,8 +1,9 @@
 """Gives each word of a transcript its speaker."""
 
+import logging
 import math
 from bisect import bisect_right
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from harkje.errors import HarkjeError
@@ -10,21 +11,30 @@ from harkje.speakers.timeline import Turn
 from harkje.transcript import Transcript, Word
 
 REACH = 2.0  # seconds; a word that is further from every turn is put in nobody's mouth
+SUSPECT = 0.1  # as a share of the words, that many of those suggest a wrong timeline
+log = logging.getLogger("harkje")
 
 
 def with_speakers(transcript: Transcript, turns: Iterable[Turn]) -> Transcript:
     """A word belongs to the turn that holds its middle, or else to the nearest."""
     floor = _one_at_a_time(turns)
-    if floor and floor[0].start > transcript.duration:
-        raise HarkjeError(
-            f"the first turn starts at {floor[0].start:.0f} s, and the recording ends at {transcript.duration:.0f} s;"
-            " give times from the recording's start, not times of day"
-        )
+    refuse_times_of_day(floor, transcript.duration)
     words: list[Word] = []
     for word in transcript.words:
         speaker = words[-1].speaker if word.joined and words else _speaker_at((word.start + word.end) / 2, floor)
         words.append(replace(word, speaker=speaker))
+    if (nobodys := sum(not word.speaker for word in words)) > SUSPECT * len(words):
+        log.warning("warning: %d of the %d words are in no speaker's turn; check the turns' times", nobodys, len(words))
     return replace(transcript, words=tuple(words))
+
+
+def refuse_times_of_day(turns: Sequence[Turn], duration: float) -> None:
+    """`turns` are in order. A duration of 0 is not known."""
+    if turns and 0 < duration < turns[0].start:
+        raise HarkjeError(
+            f"the first turn starts at {turns[0].start:.0f} s, and the recording ends at {duration:.0f} s;"
+            " give times from the recording's start, not times of day"
+        )
 
 
 def _speaker_at(time: float, floor: list[Turn]) -> str:

@@ -90,6 +90,13 @@ def test_a_written_form_has_one_speaker():
     assert [word.speaker for word in labelled.words] == ["A", "A"]
 
 
+def test_a_timeline_that_misses_many_words_gets_a_warning(caplog):
+    speakers([Turn(0, 50, "A")], *range(50))
+    assert not caplog.text
+    speakers([Turn(19 * 60 + 30, math.inf, "A"), Turn(0, 1, "B")], *range(50))
+    assert "47 of the 50 words" in caplog.text
+
+
 def test_times_of_day_are_refused():
     with pytest.raises(HarkjeError, match="times of day"):
         speakers([Turn(19.5 * 3600, math.inf, "A")], 1)
