@@ -4,10 +4,14 @@ import argparse
 import json
 import logging
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from harkje.cli import add_command
 from harkje.cli.score_inputs import Inputs, add_inputs
 from harkje.errors import HarkjeError
+
+if TYPE_CHECKING:
+    from harkje.scoring.ner.sheets import Sheet
 
 log = logging.getLogger("harkje")
 
@@ -34,7 +38,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def _propose(arguments: argparse.Namespace) -> None:
     from harkje.scoring.alignment import align
-    from harkje.scoring.ner.sheets import sheet_rows
+    from harkje.scoring.ner.sheets import sheet_of, sheet_rows
     from harkje.scoring.ner.workbook import write_workbook
     from harkje.scoring.terms import TermList
     from harkje.tables import write_table
@@ -48,19 +52,24 @@ def _propose(arguments: argparse.Namespace) -> None:
     inputs = Inputs(arguments)
     references = inputs.references
     alignments = align(references.texts, inputs.hypotheses[0], inputs.languages)
-    write(output, sheet_rows(alignments, references.places, TermList(inputs.terms or ()), references.path.stem))
+    rows = sheet_rows(alignments, references.places, TermList(inputs.terms or ()), references.path.stem)
+    write(output, rows)
     log.info("In %s, correct each row's class and severity, and put an x under 'checked'.", output)
-    arguments.sheets = [output]
-    _score(arguments)
+    _print_accuracy([sheet_of(enumerate(rows, 2), output)], arguments.json)
 
 
 def _score(arguments: argparse.Namespace) -> None:
-    from harkje.scoring.markdown import as_markdown
-    from harkje.scoring.ner.accuracy import accuracy, accuracy_tables
     from harkje.scoring.ner.sheets import read_sheet
 
-    figures = accuracy([read_sheet(path) for path in arguments.sheets])
-    print(_as_json(figures) if arguments.json else as_markdown(accuracy_tables(figures)).rstrip())
+    _print_accuracy([read_sheet(path) for path in arguments.sheets], arguments.json)
+
+
+def _print_accuracy(sheets: list["Sheet"], as_json: bool) -> None:
+    from harkje.scoring.markdown import as_markdown
+    from harkje.scoring.ner.accuracy import accuracy, accuracy_tables
+
+    figures = accuracy(sheets)
+    print(_as_json(figures) if as_json else as_markdown(accuracy_tables(figures)).rstrip())
 
 
 def _agree(arguments: argparse.Namespace) -> None:

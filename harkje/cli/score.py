@@ -1,7 +1,6 @@
 """`harkje score`: count and explain the errors of a recogniser."""
 
 import argparse
-import gc
 import json
 from pathlib import Path
 
@@ -23,15 +22,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--audio-minutes", type=float, default=30, metavar="N", help="the most audio in the report (default: 30)"
     )
-    parser.set_defaults(run=_run)
-
-
-def _run(arguments: argparse.Namespace) -> None:
-    gc.disable()  # millions of tuples and no cycles: looking for some would take a tenth of the time
-    try:
-        _score(arguments)
-    finally:
-        gc.enable()
+    parser.set_defaults(run=_score)
 
 
 def _score(arguments: argparse.Namespace) -> None:

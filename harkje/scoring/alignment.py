@@ -5,7 +5,7 @@ from functools import cache
 from itertools import zip_longest
 from typing import NamedTuple
 
-from harkje.scoring.errors import Codes, Errors, edits, token_words
+from harkje.scoring.errors import Errors, edits, token_words
 from harkje.scoring.score import refuse_endless
 
 
@@ -31,13 +31,13 @@ def align(
     references: Mapping[str, str], hypotheses: Mapping[str, str], languages: Collection[str]
 ) -> dict[str, list[Pair]]:
     """The alignments whose errors `score` counts."""
-    read, codes = cache(lambda token: _tokens(token, languages)), Codes()
+    read = cache(lambda token: _tokens(token, languages))
     refuse_endless(references, hypotheses)
     alignments = {}
     for key, reference in references.items():
         texts = reference, hypotheses.get(key, "")
         said, heard = ([word for token in text.split() for word in read(token)] for text in texts)
-        blocks = edits(codes.of(one.word for one in said), codes.of(one.word for one in heard)).as_opcodes()
+        blocks = edits([one.word for one in said], [one.word for one in heard]).as_opcodes()
         alignments[key] = [
             Pair(*pair)
             for block in blocks

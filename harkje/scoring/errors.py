@@ -1,19 +1,24 @@
 """Word errors: which words are compared, and how the differences are counted."""
 
-import sys
+import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Callable, Container, Hashable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Container, Hashable, Iterable, Sequence
+from functools import cache
+from itertools import count
 from operator import add
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from rapidfuzz.distance import Editops, Levenshtein
 
-from harkje.errors import HarkjeError
 from harkje.tags import split_tag
 from harkje.text.folding import fold
 
-LONG = 1000  # units
+Units = Sequence[Hashable]  # words or characters
+
+LONG = 2000  # units
+SAMPLE = 500  # units at each end of a long utterance, from which its errors are estimated
+_NORMAL = re.compile("[a-z0-9' à-öø-ÿ]*")  # most text that is scored has been normalised already
 
 
 class Errors(NamedTuple):
@@ -39,13 +44,22 @@ class Errors(NamedTuple):
 
 def scoring_words(text: str, languages: Container[str]) -> list[str]:
     """The words that are compared: no tags, lower case, NFC, and only letters, digits and apostrophes."""
-    return [word for token in text.split() for word in token_words(token, languages)[0]]
+    return _words(text, lambda token: token_words(token, languages)[0])
+
+
+def word_reader(languages: Container[str]) -> Callable[[str], list[str]]:
+    """`scoring_words` for many texts. It normalises each distinct token once."""
+    read = cache(lambda token: token_words(token, languages)[0])
+    return lambda text: _words(text, read)
+
+
+def _words(text: str, read: Callable[[str], list[str]]) -> list[str]:
+    tokens = text.split()
+    return tokens if _NORMAL.fullmatch(text) else [word for words in map(read, tokens) for word in words]
 
 
 def token_words(token: str, languages: Container[str]) -> tuple[list[str], str]:
     """The words of one token (`Súdwest-Fryslân-fy` has two), and their language."""
-    if token.isascii() and token.isalpha():  # a short cut for most tokens
-        return [token.lower()], ""
     word, language = split_tag(fold(token), languages)
     if word.isalnum():
         return [word], language
@@ -54,45 +68,28 @@ def token_words(token: str, languages: Container[str]) -> tuple[list[str], str]:
 
 
 class Codes(defaultdict[Hashable, str]):
-    """One character for each distinct word, since strings are what Python joins and rapidfuzz aligns fastest."""
+    """One character for each distinct word, since rapidfuzz aligns long strings faster than long lists."""
 
     def __init__(self) -> None:
-        super().__init__(_characters().__next__)
+        super().__init__(map(chr, count()).__next__)
 
     def of(self, units: Iterable[Hashable]) -> str:
         return "".join(map(self.__getitem__, units))
 
 
-class TokenCodes(Codes):
-    """For each token, the codes of the `units` that it is made of. So a distinct token is normalised only once."""
-
-    def __init__(self, units: Callable[[str], Sequence[Hashable]]) -> None:
-        self._units, self._code = units, Codes().__getitem__
-
-    def __missing__(self, token: Any) -> str:
-        units = self._units(token)
-        code = self[token] = self._code(units[0]) if len(units) == 1 else "".join(map(self._code, units))
-        return code
-
-
-def _characters() -> Iterator[str]:
-    yield from map(chr, range(sys.maxunicode))
-    raise HarkjeError("there are over a million different words; score the files in parts")
+def edits(reference: Units, hypothesis: Units) -> Editops:
+    """The fewest edits that turn one sequence into the other."""
+    if len(reference) < LONG:
+        return Levenshtein.editops(reference, hypothesis)
+    codes = Codes()
+    said, heard = codes.of(reference), codes.of(hypothesis)
+    # With a hint, rapidfuzz searches a band of that width, and doubles it until it holds. So aim a little high.
+    sampled = sum(Levenshtein.distance(said[part], heard[part]) for part in (slice(SAMPLE), slice(-SAMPLE, None)))
+    return Levenshtein.editops(said, heard, score_hint=round(1.2 * sampled * len(said) / (2 * SAMPLE)))
 
 
-def edits(reference: str, hypothesis: str) -> Editops:
-    """The fewest edits that turn one string into the other."""
-    # The hint makes it search a band that widens as needed, so a long utterance with few errors is quick.
-    return Levenshtein.editops(reference, hypothesis, score_hint=64 if len(reference) > LONG else None)
-
-
-def count_edits(reference: str, hypothesis: str) -> Errors:
+def count_errors(reference: Units, hypothesis: Units) -> Errors:
     if reference == hypothesis:
         return Errors(len(reference))
     kinds = [edit[0] for edit in edits(reference, hypothesis).as_list()]
     return Errors(len(reference), kinds.count("replace"), kinds.count("delete"), kinds.count("insert"))
-
-
-def count_errors(reference: Sequence[str], hypothesis: Sequence[str]) -> Errors:
-    codes = Codes()
-    return count_edits(codes.of(reference), codes.of(hypothesis))

@@ -2,10 +2,10 @@
 
 from bisect import bisect_right
 from collections.abc import Callable, Collection, Sequence
-from itertools import accumulate, pairwise
+from itertools import accumulate, chain, pairwise
 
 from harkje.errors import HarkjeError
-from harkje.scoring.errors import TokenCodes, edits, token_words
+from harkje.scoring.errors import edits, word_reader
 from harkje.scoring.score import refuse_endless
 from harkje.scoring.transcripts import Transcripts
 
@@ -45,13 +45,13 @@ def pair(
 
 def _by_words(references: Sequence[str], hypothesis: str, languages: Collection[str]) -> list[str]:
     """Cut a whole recording's words where the references end, so that late subtitles make no errors of it."""
-    codes, tokens = TokenCodes(lambda token: token_words(token, languages)[0]), hypothesis.split()
-    said = [codes.of(text.split()) for text in references]
+    words, tokens = word_reader(languages), hypothesis.split()
+    said, heard = list(map(words, references)), list(map(words, tokens))
     heard_before = []  # for each spoken word, how many recognised words go before it
-    for block in edits("".join(said), heard := codes.of(tokens)).as_opcodes():
+    for block in edits(list(chain(*said)), list(chain(*heard))).as_opcodes():
         length = block.src_end - block.src_start
         heard_before += [min(block.dest_start + step, block.dest_end) for step in range(length)]
-    heard_before.append(len(heard))
-    token_ends = list(accumulate(len(codes[token]) for token in tokens))
+    heard_before.append(sum(map(len, heard)))
+    token_ends = list(accumulate(map(len, heard)))
     cuts = [bisect_right(token_ends, heard_before[end]) for end in accumulate(map(len, said[:-1]))]
     return [" ".join(tokens[start:end]) for start, end in pairwise([0, *cuts, len(tokens)])]

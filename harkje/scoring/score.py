@@ -2,21 +2,22 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping
 from functools import cache
 from itertools import chain
 from typing import NamedTuple
 
 from harkje.errors import HarkjeError
-from harkje.scoring.errors import Codes, Errors, TokenCodes, count_edits, token_words
+from harkje.scoring.errors import Errors, Units, count_errors, token_words, word_reader
 from harkje.scoring.interval import wer_interval
 from harkje.tags import split_tag
 
 Columns = Mapping[str, Mapping[str, str]]  # for each column, such as `speaker`, the value of each id
+Tagged = list[tuple[str, str]]  # words or letters, each with its language
 
 MAX_WORDS = 250_000  # in one utterance: a day and a night of speech
 MIXED, UNKNOWN = "mixed", "unknown"
-MOST = 0.8
+MOST = 0.8  # of the distinct words
 _SUFFIX = re.compile(r".-([a-z]{2,3})$")
 
 
@@ -43,22 +44,23 @@ def score(
     characters: bool = False,
 ) -> Scores:
     """Score texts by id. `languages` are the tags; if the references have them, they make the column `language`."""
-    ids = list(references)
-    pairs = [(references[key], hypotheses.get(key, "")) for key in ids]
     refuse_endless(references, hypotheses)
-    measures = {"words": _count(pairs, TokenCodes(lambda token: token_words(token, languages)[0]))}
-    read = cache(lambda token: token_words(token, languages))
+    ids, heard = list(references), [hypotheses.get(key, "") for key in references]
+
+    def counts(units: Callable[[str], Units]) -> list[Errors]:
+        return list(map(count_errors, map(units, references.values()), map(units, heard)))
+
+    words = word_reader(languages)
+    measures = {"words": counts(words)}
     if characters:
-        measures["characters"] = _count(pairs, TokenCodes(lambda token: _letters(read(token)[0])), skip=1)
+        measures["characters"] = counts(lambda text: " ".join(words(text)))  # spaces count, as in jiwer
     if is_tagged(references.values(), languages):
-        language_of = cache(lambda token: read(token)[1] if read(token)[0] else "")
-        spoken = {key: _name(set(map(language_of, text.split())) - {""}) for key, text in references.items()}
-        columns = {"language": spoken, **(columns or {})}
+        tagged = _tagged_word_reader(languages)
+        columns = {"language": {key: _language(tagged(text)) for key, text in references.items()}, **(columns or {})}
         if is_tagged(hypotheses.values(), languages):
-            measures["tagged"] = _count(pairs, TokenCodes(lambda token: _with_language(*read(token))))
+            measures["tagged"] = counts(tagged)
             if characters:
-                codes = TokenCodes(lambda token: _with_language(_letters(read(token)[0]), read(token)[1]))
-                measures["tagged_characters"] = _count(pairs, codes, skip=1)
+                measures["tagged_characters"] = counts(lambda text: _tagged_letters(tagged(text)))
     return Scores(
         overall=_pool(ids, measures),
         by={name: _pool_by(values, ids, measures) for name, values in (columns or {}).items()},
@@ -91,24 +93,22 @@ def _tokens_if_hyphenated(texts: Iterable[str]) -> set[str]:
     return set(text.split()) if 4 * text.count("-") > text.count(" ") else set()
 
 
-def _count(pairs: Sequence[tuple[str, str]], codes: Codes, skip: int = 0) -> list[Errors]:
-    counts = []
-    for reference, hypothesis in pairs:
-        said = codes.of(reference.split())[skip:]
-        counts.append(count_edits(said, said if hypothesis == reference else codes.of(hypothesis.split())[skip:]))
-    return counts
+def _tagged_word_reader(languages: Collection[str]) -> Callable[[str], Tagged]:
+    @cache
+    def read(token: str) -> Tagged:
+        words, language = token_words(token, languages)
+        return [(word, language) for word in words]
+
+    return lambda text: [word for words in map(read, text.split()) for word in words]
 
 
-def _letters(words: list[str]) -> str:
-    """Spaces between words count, as in jiwer. The one before an utterance's first word has to be skipped."""
-    return "".join(f" {word}" for word in words)
+def _tagged_letters(words: Tagged) -> Tagged:
+    """The spaces between words have no language."""
+    return [(letter, "" if letter == " " else language) for word, language in words for letter in f" {word}"][1:]
 
 
-def _with_language(units: Iterable[str], language: str) -> list[tuple[str, str]]:
-    return [(unit, "" if unit == " " else language) for unit in units]
-
-
-def _name(languages: set[str]) -> str:
+def _language(words: Tagged) -> str:
+    languages = {language for _, language in words if language}
     return MIXED if len(languages) > 1 else min(languages, default=UNKNOWN)
 
 

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from scipy.stats import bootstrap
 
 from harkje.errors import HarkjeError
-from harkje.scoring.errors import Errors, count_errors, scoring_words
+from harkje.scoring.errors import Errors, count_errors, scoring_words, token_words
 from harkje.scoring.interval import wer_interval
 from harkje.scoring.score import MAX_WORDS, score
 
@@ -58,6 +58,12 @@ def test_an_endless_utterance_is_refused():
 )
 def test_normalisation(text, expected):
     assert scoring_words(text, LANGUAGES) == expected.split()
+
+
+@given(st.text(st.characters(max_codepoint=0x17F)) | st.text("az09' àöø÷ÿß"))
+def test_text_that_is_taken_to_be_normal_already_is(text):
+    by_token = [word for token in text.split() for word in token_words(token, LANGUAGES)[0]]
+    assert scoring_words(text, LANGUAGES) == by_token
 
 
 def test_tags_are_ignored_and_the_tagged_figure_stands_beside(files, figures, harkje):

@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -53,10 +53,15 @@ def sheet_rows(alignments: Alignments, places: Mapping[str, Place], terms: TermL
 
 
 def read_sheet(path: Path) -> Sheet:
+    required = ("recording", "shown", "type", "class", "severity", "checked")
+    return sheet_of(read_table(path, required, ("number", "said")), path)
+
+
+def sheet_of(rows: Iterable[tuple[int, Mapping[str, str]]], path: Path) -> Sheet:
+    """Each row comes after its line number."""
     sheet = Sheet(path, Counter(), [])
     numbers: dict[str, int] = {}
-    required = ("recording", "shown", "type", "class", "severity", "checked")
-    for line, row in read_table(path, required, ("number", "said")):
+    for line, row in rows:
         if (edit := _choice(row, "type", path, line)) == WORD_COUNT:
             if not row["shown"].isdecimal() or len(row["shown"]) > 9 or row["recording"] in sheet.words:
                 raise HarkjeError("give each recording one word count, as a whole number under 'shown'", path, line)
