@@ -40,14 +40,12 @@ class SpeakerPass:
         return None
 
     def voices_in(self, window: Window) -> Voices:
+        spans = []
         with self._lock:
-            return [
-                (voice, offset + start, offset + end)
-                for excerpt, offset in zip(window.excerpts, window.offsets, strict=True)
-                for voice, start, end in self._voices(excerpt.path).between(
-                    excerpt.start, excerpt.start + excerpt.seconds
-                )
-            ]
+            for excerpt, offset in zip(window.excerpts, window.offsets, strict=True):
+                heard = self._voices(excerpt.path).between(excerpt.start, excerpt.start + excerpt.seconds)
+                spans += [(voice, offset + start, offset + end) for voice, start, end in heard]
+        return spans
 
     def _voices(self, path: Path) -> "_RecordedVoices":
         return self._of(path, path.stat().st_mtime_ns)
@@ -72,7 +70,6 @@ class _RecordedVoices:
 
     def between(self, start: float, end: float) -> Iterator[tuple[Tensor, float, float]]:
         """Each voice, with its start and end counted from `start`."""
-        for place in range(
-            bisect_right(self._starts, start) - 1, min(bisect_left(self._starts, end), len(self._voices))
-        ):
+        first, last = bisect_right(self._starts, start) - 1, bisect_left(self._starts, end)
+        for place in range(first, min(last, len(self._voices))):
             yield self._voices[place], max(self._starts[place] - start, 0), min(self._starts[place + 1], end) - start

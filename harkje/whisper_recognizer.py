@@ -11,6 +11,7 @@ from typing import Any
 from harkje.audio.media import SAMPLE_RATE, Samples, probe, stream_samples
 from harkje.audio.pauses import cut_at_pauses
 from harkje.errors import HarkjeError
+from harkje.extras import require_extra
 from harkje.files import atomic_folder, read_json, write_json
 from harkje.model_names import model_file, model_version
 from harkje.progress import progress
@@ -43,10 +44,9 @@ class WhisperRecognizer:
         greedy: bool = False,
         precision: str = "auto",
     ) -> None:
-        try:
-            from faster_whisper import BatchedInferencePipeline, WhisperModel
-        except ImportError:
-            raise HarkjeError("a Whisper model needs faster-whisper: pip install 'harkje[whisper]'", model) from None
+        require_extra("whisper", "a Whisper model")
+        from faster_whisper import BatchedInferencePipeline, WhisperModel
+
         folder = _converted(model)
         try:
             whisper = WhisperModel(str(folder), compute_type=_PRECISIONS[precision])
@@ -65,9 +65,8 @@ class WhisperRecognizer:
 
     def transcribe(self, path: str | Path, on_progress: Callable[[float], None] | None = None) -> Transcript:
         path, words, duration = Path(path), [], 0.0
-        with progress(
-            None, "transcribing", total=round(probe(path).duration) if path.is_file() else 0, unit="s"
-        ) as bar:
+        seconds = round(probe(path).duration) if path.is_file() else 0
+        with progress(None, "transcribing", total=seconds, unit="s") as bar:
             for start, samples in cut_at_pauses(stream_samples(path), BLOCK):
                 duration = start + len(samples) / SAMPLE_RATE
                 words += self._words(samples, start, duration)

@@ -1,11 +1,12 @@
 """`harkje subtitles`: check subtitle files, and render saved transcripts as `harkje transcribe` does."""
 
 import argparse
-import logging
+import os
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
+from typing import Any
 
 from harkje.cli import USER_ERROR, add_command, report
 from harkje.errors import HarkjeError
@@ -13,7 +14,6 @@ from harkje.subtitles.profiles import DEFAULT_PROFILE, PROFILES
 from harkje.transcript import Transcript
 
 BREACH = 1
-log = logging.getLogger("harkje")
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -33,16 +33,20 @@ def configure(parser: argparse.ArgumentParser) -> None:
     render.add_argument(
         "--model", type=Path, metavar="DIR", help="restore capitals and punctuation anew with this model"
     )
-    add_output_options(render, "srt")
+    render.add_argument("--speakers", type=Path, metavar="TIMELINE", help="take the speakers from RTTM or a table")
+    add_output_options(render, "srt", has_speakers=True)
     render.set_defaults(run=_render)
 
 
-def add_output_options(parser: argparse.ArgumentParser, formats: str) -> None:
+def add_output_options(parser: argparse.ArgumentParser, formats: str, has_speakers: bool = False) -> None:
     add = parser.add_argument
     add("-o", "--output", type=Path, default=Path(), metavar="DIR", help="gets <stem>.<format> (default: here)")
     add("--format", type=_formats, default=formats, help="any of txt,docx,json,ctm,srt,vtt,ttml (default: %(default)s)")
     _add_profile(parser)
     add("--verbatim", action="store_true", help="show the words as spoken: no capitals, punctuation or digits")
+    parser.set_defaults(show_speakers=False)
+    if has_speakers:
+        add("--show-speakers", action="store_true", help="in subtitles, start each turn with the speaker's name")
     add("--translate", type=language_code, metavar="LANG", help="also write <stem>.LANG.<format> in this language")
     add("--translation-model", metavar="DIR|HUB_ID", help="the Hugging Face model for --translate")
 
@@ -72,15 +76,24 @@ def language_code(text: str) -> str:
     return text.lower()
 
 
+def files_in(options: Mapping[str, Any]) -> list[Path]:
+    """The files and folders that these options name."""
+    papers = [paper[1] if isinstance(paper, tuple) else paper for paper in options.get("context") or ()]
+    return [value for value in options.values() if isinstance(value, Path)] + papers
+
+
 class Publisher:
-    """Writes the files that the output options ask for."""
+    """Writes the files that the output options ask for. What would stop that is refused before the work starts."""
 
     def __init__(self, arguments: argparse.Namespace) -> None:
         self._arguments = arguments
         if bool(arguments.translate) != bool(arguments.translation_model):
             raise HarkjeError("--translate and --translation-model go together; give both, or neither")
-        if arguments.output.is_file():
-            raise HarkjeError("this is a file; give -o a folder", arguments.output)
+        nearest = next(path for path in (arguments.output, *arguments.output.parents) if path.exists())
+        if not nearest.is_dir():
+            raise HarkjeError("this is a file; give -o a folder", nearest)
+        if not os.access(nearest, os.W_OK):
+            raise HarkjeError("you may not write in this folder; name another with -o", nearest)
         if arguments.translate:
             from harkje.subtitles.translator import Translator
 
@@ -93,12 +106,15 @@ class Publisher:
         return [self._arguments.output / f"{stem}.{kind}" for stem in stems for kind in formats]
 
     def distinct(self, sources: Iterable[Path]) -> list[Path]:
-        """Each source once, if no two would write the same file and none would be overwritten."""
+        """Each source once, if no two would write the same file and no input would be overwritten."""
         unique = {source.resolve(): source for source in sources}
+        inputs = {*unique, *(path.resolve() for path in files_in(vars(self._arguments)))}
         writers: dict[Path, Path] = {}
         for source in unique.values():
             for target in self.targets(source):
-                if target.resolve() in unique:
+                if target.is_dir():
+                    raise HarkjeError("this folder is in the way of an output; name another folder with -o", target)
+                if target.resolve() in inputs:
                     raise HarkjeError("this input would be overwritten; name another folder with -o", target)
                 if (other := writers.setdefault(target, source)) != source:
                     remedy = "rename one, or give each its own -o"
@@ -106,12 +122,15 @@ class Publisher:
         return list(unique.values())
 
     def write(self, source: Path, transcript: Transcript) -> None:
-        from harkje.subtitles.formats import write_transcript
+        from harkje.subtitles.formats import CUE_FORMATS, write_transcript
+        from harkje.subtitles.words import with_speakers_shown
 
         arguments, targets = self._arguments, iter(self.targets(source))
         for version in self._versions(transcript):
             for kind in arguments.format:
                 shown = version.verbatim() if arguments.verbatim and kind != "json" else version
+                if arguments.show_speakers and kind in CUE_FORMATS:
+                    shown = with_speakers_shown(shown)
                 write_transcript(shown, target := next(targets), PROFILES[arguments.profile])
                 print(target, flush=True)
 
@@ -127,6 +146,8 @@ class Publisher:
 def _render(arguments: argparse.Namespace) -> int:
     from harkje.model_folder import verify
     from harkje.readable.restorer import Restorer
+    from harkje.speakers.labels import with_speakers
+    from harkje.speakers.timeline import read_timeline
     from harkje.subtitles.formats import read_transcript
 
     publisher, restorer, status = Publisher(arguments), Restorer(), 0
@@ -136,6 +157,8 @@ def _render(arguments: argparse.Namespace) -> int:
     for path in publisher.distinct(arguments.transcripts):
         try:
             transcript = read_transcript(path)
+            if arguments.speakers:
+                transcript = with_speakers(transcript, read_timeline(arguments.speakers, path))
         except (HarkjeError, OSError) as error:
             report(error)
             status = USER_ERROR

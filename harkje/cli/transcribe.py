@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 from harkje import __version__
 from harkje.cli import USER_ERROR, report
 from harkje.cli.adapt import document
-from harkje.cli.subtitles import Publisher, add_output_options, language_code
+from harkje.cli.subtitles import Publisher, add_output_options, files_in, language_code
 from harkje.errors import HarkjeError
 from harkje.model_names import model_version
 from harkje.resume import Outputs, signature
@@ -30,7 +30,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.epilog = "example: harkje transcribe raad.mp4 --model egs/open/exp/model -o subtitles --format srt,txt"
     add = parser.add_argument
     add("media", type=Path, nargs="*", action="extend", default=[], metavar="MEDIA", help="audio or video files")
-    add_output_options(parser, "txt,json,srt")
+    add_output_options(parser, "txt,json,srt", has_speakers=True)
     add("--force", action="store_true", help="also do the recordings that an earlier run finished")
     add(
         "--speakers",
@@ -86,10 +86,11 @@ class _Speakers(argparse.Action):
 def _transcribe(arguments: argparse.Namespace) -> int:
     if not arguments.media:
         raise HarkjeError("there is nothing to transcribe; name an audio or video file, before any --context")
+    if arguments.show_speakers and not (arguments.speakers or arguments.speaker_count):
+        raise HarkjeError("--show-speakers needs speakers to show; add --speakers")
     publisher = Publisher(arguments)
     media = publisher.distinct(arguments.media)
-    arguments.output.mkdir(parents=True, exist_ok=True)
-    recognizer, settings, left = open_recognizer(arguments), origin_of(arguments), {}
+    settings, left = origin_of(arguments), {}
     for path in media:
         outputs = Outputs(publisher.targets(path), settings + signature(path))
         if outputs.are_done() and not arguments.force:
@@ -97,8 +98,8 @@ def _transcribe(arguments: argparse.Namespace) -> int:
             print(*outputs.targets, sep="\n", flush=True)
         else:
             left[path] = outputs
-    status = 0
-    for (path, outputs), result in zip(left.items(), recognizer.transcribe_all(left), strict=True):
+    status, results = 0, open_recognizer(arguments).transcribe_all(left) if left else ()
+    for (path, outputs), result in zip(left.items(), results, strict=True):
         if isinstance(result, HarkjeError | OSError):
             report(result)
             status = USER_ERROR
@@ -111,7 +112,6 @@ def _transcribe(arguments: argparse.Namespace) -> int:
 def origin_of(arguments: argparse.Namespace) -> str:
     """All that the files depend on, the recording aside. An option counts unless it is known not to."""
     options = {name: value for name, value in vars(arguments).items() if name not in _NO_BEARING}
-    files = [value for value in options.values() if isinstance(value, Path)] + pack_folders()
-    files += [each[1] if isinstance(each, tuple) else each for each in options.get("context") or ()]
+    files = files_in(options) + pack_folders()
     models = filter(None, (arguments.model, options.get("translation_model")))
     return ascii([__version__, sorted(options.items()), *map(signature, files), *map(model_version, models)])

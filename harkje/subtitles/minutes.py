@@ -1,11 +1,18 @@
 """A transcript to read, by speaker: as text and as a Word document."""
 
 import io
+from collections.abc import Sequence
+from datetime import UTC, datetime
 from itertools import groupby
+from typing import Any
 
 from harkje.subtitles.cues import stamp
-from harkje.subtitles.words import language_runs, paragraphs, shown_words, text_of
-from harkje.transcript import Transcript
+from harkje.subtitles.words import language_runs, main_language, paragraphs, shown_words, text_of
+from harkje.transcript import Transcript, Word
+
+A4 = (210, 297)  # millimetres
+MARGIN = 25
+MAX_PROPERTY = 255  # characters
 
 
 def as_txt(transcript: Transcript) -> str:
@@ -17,24 +24,50 @@ def as_txt(transcript: Transcript) -> str:
 
 
 def as_docx(transcript: Transcript, title: str) -> bytes:
-    """A heading for each turn. Words carry their language, so that the spelling checker uses the right one."""
+    """A heading for each turn, or for each paragraph if the speaker is not known."""
+    shown = shown_words(transcript)
+    document = _blank_document("".join(filter(str.isprintable, title)), main_language(shown))
+    heading = document.styles["Heading 2"].style_id  # python-docx would look it up for each paragraph
+    for speaker, turn in groupby(paragraphs(shown), lambda words: words[0].speaker):
+        for index, words in enumerate(turn):
+            if index == 0 or not speaker:
+                time = stamp(round(1000 * words[0].start)).partition(".")[0]
+                document.add_paragraph(f"{speaker} ({time})" if speaker else time)._p.style = heading
+            _add_words(document.add_paragraph(), words)
+    document.save(content := io.BytesIO())
+    return content.getvalue()
+
+
+def _blank_document(title: str, language: str) -> Any:
+    """With numbered A4 pages. The template of python-docx is an American letter of 2013."""
     import docx
+    from docx.shared import Mm
+
+    document = docx.Document()
+    properties, (page,) = document.core_properties, document.sections
+    properties.title, properties.language = title[:MAX_PROPERTY], language[:MAX_PROPERTY]
+    properties.author = properties.comments = ""
+    properties.created = properties.modified = datetime.now(UTC)
+    page.page_width, page.page_height = map(Mm, A4)
+    page.left_margin = page.right_margin = Mm(MARGIN)
+    page.footer.paragraphs[0]._p.append(_element("w:fldSimple", "w:instr", "PAGE"))
+    # The template says that its spelling has been checked and is clean.
+    for checked in document.settings.element.findall("{*}proofState"):
+        document.settings.element.remove(checked)
+    document.add_heading(title, 0)
+    return document
+
+
+def _add_words(paragraph: Any, words: Sequence[Word]) -> None:
+    """Words carry their language, so that the spelling checker uses the right one."""
+    for place, (language, text) in enumerate(language_runs(words)):
+        run = paragraph.add_run(f" {text}" if place else text)
+        if language:
+            run._r.get_or_add_rPr().append(_element("w:lang", "w:val", language))
+
+
+def _element(name: str, attribute: str, value: str) -> Any:
     from docx.oxml import OxmlElement
     from docx.oxml.ns import qn
 
-    document = docx.Document()
-    document.core_properties.author = document.core_properties.comments = ""
-    document.add_heading("".join(filter(str.isprintable, title)), 0)
-    heading = document.styles["Heading 2"].style_id  # python-docx would look it up for each paragraph
-    for speaker, turn in groupby(paragraphs(shown_words(transcript)), lambda words: words[0].speaker):
-        for index, words in enumerate(turn):
-            if not (index and speaker):
-                time = stamp(round(1000 * words[0].start)).partition(".")[0]
-                document.add_paragraph(f"{speaker} ({time})" if speaker else time)._p.style = heading
-            paragraph = document.add_paragraph()
-            for place, (language, text) in enumerate(language_runs(words)):
-                run = paragraph.add_run(" " * (place > 0) + text)
-                if language:
-                    run._r.get_or_add_rPr().append(OxmlElement("w:lang", {qn("w:val"): language}))
-    document.save(content := io.BytesIO())
-    return content.getvalue()
+    return OxmlElement(name, {qn(attribute): value})

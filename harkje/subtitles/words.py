@@ -27,6 +27,16 @@ def shown_words(transcript: Transcript, width: int | None = None) -> list[Word]:
     return shown
 
 
+def with_speakers_shown(transcript: Transcript) -> Transcript:
+    """The readable words, with `Name: ` before each turn. It is part of the first word, so it is never shown alone."""
+    words, speaker = shown_words(transcript), ""
+    for place, word in enumerate(words):
+        if word.speaker and word.speaker != speaker:
+            words[place] = replace(word, text=f"{word.speaker}: {word.text}")
+        speaker = word.speaker
+    return replace(transcript, words=tuple(words))
+
+
 def ends_sentence(word: Word) -> bool:
     return bool(_SENTENCE_END.search(word.text))
 

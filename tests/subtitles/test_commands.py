@@ -8,6 +8,7 @@ import pytest
 
 from harkje import HarkjeError, Transcript, Word
 from harkje.readable.restorer import Restorer
+from harkje.subtitles.check import read_cues
 from harkje.subtitles.formats import FORMATS, read_transcript, write_transcript
 
 SAID = Restorer()(Transcript(tuple(Word("", 0.0, 3.0, "nl").parts(["eh", "vijf", "procent"])), 4.0))
@@ -81,6 +82,38 @@ def test_a_bare_speakers_option_swallows_no_recording(batch):
     assert (outcome.heard, outcome.options["speakers"]) == ("ab", True)
     outcome = batch("--speakers", "who.rttm")
     assert (outcome.heard, outcome.options["speakers"].name) == ("ab", "who.rttm")
+
+
+@pytest.mark.parametrize("options", ["--terms out/a.txt", "--speakers out/a.txt", "--context fy=out/a.txt --fast"])
+def test_a_file_that_an_option_names_is_not_overwritten(batch, tmp_path, options):
+    (tmp_path / "out").mkdir()
+    (tmp_path / "out/a.txt").write_text("mine")
+    outcome = batch(*options.split())
+    assert (outcome.status, outcome.heard, (tmp_path / "out/a.txt").read_text()) == (2, "", "mine")
+    assert "overwritten" in outcome.err
+
+
+def test_outputs_that_cannot_be_written_are_refused_before_the_work(batch, tmp_path, monkeypatch):
+    (tmp_path / "out/b.srt").mkdir(parents=True)
+    in_the_way = batch()
+    monkeypatch.setattr(os, "access", lambda path, mode: False)  # root may write anywhere
+    for outcome, cause in (in_the_way, "b.srt: this folder is in the way"), (batch(), "out: you may not write"):
+        assert (outcome.status, outcome.heard, cause in outcome.err) == (2, "", True)
+
+
+def test_a_timeline_names_the_speakers_of_a_saved_transcript(harkje, spoken, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    write_transcript(spoken("ja nee toch wel", {1: 2, 2: 2, 3: 2}, speaker="S1"), tmp_path / "a.json")
+    (tmp_path / "who.csv").write_text("start,naam\n0,De Vries\n5,<b>\n")
+    options = "--speakers", "who.csv", "--show-speakers", "--format", "srt,txt"
+    assert harkje("subtitles", "render", "a.json", *options).status == 0
+    assert [cue.lines for cue in read_cues(tmp_path / "a.srt")] == [
+        ["De Vries: Ja."],
+        ["Nee."],
+        ["<b>: Toch."],
+        ["Wel."],
+    ]
+    assert (tmp_path / "a.txt").read_text().startswith("De Vries: Ja.\n")
 
 
 def test_verbatim_leaves_the_json_whole(batch, tmp_path):

@@ -147,6 +147,15 @@ def test_docx_has_a_heading_for_each_turn_and_the_languages():
     assert text._p.xpath(".//w:lang/@w:val") == ["fy", "nl"]
 
 
+def test_docx_is_a_titled_a4_document_that_word_will_check():
+    document = docx.Document(io.BytesIO(render(MEETING, "docx", name="Ried " * 60)))
+    (page,), properties = document.sections, document.core_properties
+    assert (round(page.page_width.mm), round(page.page_height.mm)) == (210, 297)
+    assert (properties.title, properties.language) == ("Ried " * 51, "fy")
+    assert page.footer.paragraphs[0]._p.xpath("w:fldSimple/@w:instr") == ["PAGE"]
+    assert document.settings.element.find("{*}proofState") is None
+
+
 def test_json_has_both_texts():
     stored = json.loads(render(MEETING, "json"))
     assert (stored["text"], stored["written"]) == ("it kostet hûndert euro eh één", "It kostet € 100. Één.")
