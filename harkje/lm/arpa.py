@@ -4,17 +4,19 @@ import gzip
 import re
 from collections.abc import Iterator
 from contextlib import nullcontext
+from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
 from harkje.errors import HarkjeError
 from harkje.files import atomic
-from harkje.lm.arpa_lines import NUMBER_BYTES, parse_lines, print_lines
-from harkje.lm.backoff import log10, lower_order
-from harkje.lm.blocks import SPACE, THREADS, Vocabulary, read_blocks, word_table
-from harkje.lm.ngram import MAX_ORDER, NEVER, START, NgramModel
-from harkje.lm.trie import build, spell_out
+from harkje.lm.arpa_lines import BAD_LINE, NUMBER_BYTES, UNLISTED_WORD, parse_lines, print_lines
+from harkje.lm.arpa_rows import VALUES, model_of
+from harkje.lm.blocks import NEWLINE, SPACE, read_blocks, word_table, words_in
+from harkje.lm.ngram import MAX_ORDER, SPECIAL_WORDS, THREADS, NgramModel
+from harkje.lm.trie import spell_out
 from harkje.parallel import threaded_map
 
 HEADER = re.compile(rb"^[ \t]*\\data\\\s*?\n", re.MULTILINE)
@@ -31,25 +33,8 @@ def open_model(path: Path) -> NgramModel:
 
 def read_arpa(path: Path) -> NgramModel:
     reader = _Reader(path)
-    sections = list(reader.sections())
-    words = list(reader.vocabulary)
-    model, nodes = build(words, len(sections), [ngrams for ngrams, _ in sections])
-    log_prob, backoff = model.tables.log_prob, model.tables.backoff
-    log_prob[1:] = np.nan
-    context = model.contexts()
-    for order, (listed, (ngrams, values)) in enumerate(zip(nodes, sections, strict=True), 1):
-        log_prob[listed] = np.minimum(values[:, 0], 0)  # IRSTLM writes some just above zero
-        backoff[listed] = values[:, 1] if order < model.order else 0
-        level = model.nodes(order)
-        unlisted = level.start + np.flatnonzero(np.isnan(log_prob[level]))
-        if len(listed) + len(unlisted) > model.counts[order - 1]:
-            repeated = ngrams[np.argmax(listed == np.bincount(listed).argmax())]
-            raise HarkjeError(f"'{' '.join(words[word] for word in repeated)}' is listed twice; keep one line", path)
-        # A pruned model may lack the context of an n-gram. It gets the probability that backing off gave it.
-        backed_off = backoff[context[unlisted]] + log10(lower_order(model, context, unlisted))
-        log_prob[unlisted] = backed_off if order > 1 else NEVER
-    log_prob[1 + START] = NEVER
-    return model
+    orders = list(reader.orders())
+    return model_of(words_in(reader.table, path), orders, path)
 
 
 def write_arpa(model: NgramModel, path: Path) -> None:
@@ -82,17 +67,23 @@ def _arpa_text(model: NgramModel) -> Iterator[bytes | memoryview]:
     yield b"\n\\end\\\n"
 
 
+class _Stretch(NamedTuple):
+    text: np.ndarray  # whole lines, as bytes
+    first_line: int
+    lines: int
+
+
 class _Reader:
     def __init__(self, path: Path) -> None:
         self.path = path
-        self.vocabulary = Vocabulary()
+        self.table = word_table(0, 0)
         self._blocks = read_blocks(path)
         self._block = b""
         self._position = 0
-        self._earlier_lines = 0
+        self._lines_read = 0
 
-    def sections(self) -> Iterator[tuple[np.ndarray, np.ndarray]]:
-        """For each order: its n-grams, and their log-probabilities and back-off weights."""
+    def orders(self) -> Iterator[np.ndarray]:
+        """The rows of each order, as arpa_rows.py describes them."""
         self._find_header()
         counts: list[int] = []
         while (match := COUNT.fullmatch(line := self._line())) and int(match[1]) == len(counts) + 1:
@@ -100,61 +91,87 @@ class _Reader:
         if not 1 <= len(counts) <= MAX_ORDER or not counts[0]:
             raise self._error(f"expected a line such as 'ngram 1=5000' for each order, up to {MAX_ORDER} at most")
         for order, count in enumerate(counts, 1):
-            if line == b"\\%d-grams:" % order:
-                ngrams, values = self._ngrams(order)
+            parts = [np.empty((0, order + VALUES), np.int32)]
+            if line == b"\\%d-grams:" % order:  # an empty order needs no heading
+                parts += self._unigrams() if order == 1 else self._ngrams(order)
                 line = self._line()
-                if not line.startswith(b"\\"):
-                    error = self._error(f"expected a log-probability, {order} word(s) and perhaps a back-off weight")
-                    self._line()  # a broken last line means that the file is cut off
-                    raise error
-            else:  # an empty order needs no heading
-                ngrams, values = np.empty((0, order), np.int32), np.empty((0, 2), np.float32)
-            if len(ngrams) != count:
-                raise self._error(f"the header promises {count} {order}-grams, but {len(ngrams)} come before this line")
-            yield ngrams, values
+            rows = np.concatenate(parts)
+            if len(rows) != count:
+                raise self._error(f"the header promises {count} {order}-grams, but {len(rows)} come before this line")
+            yield rows
         if line != b"\\end\\":
             raise self._error("expected \\end\\")
+
+    def _unigrams(self) -> list[np.ndarray]:
+        """The special words go first, to get their fixed ids."""
+        special = "".join(f"0 {word}\n" for word in SPECIAL_WORDS).encode()
+        stretches = [_Stretch(np.frombuffer(special, np.uint8), 0, len(SPECIAL_WORDS)), *self._stretches()]
+        self.table = word_table(sum(len(each.text) for each in stretches), 2 * sum(each.lines for each in stretches))
+        return [self._parsed(1, stretch) for stretch in stretches][1:]
+
+    def _ngrams(self, order: int) -> list[np.ndarray]:
+        return list(threaded_map(partial(self._parsed, order), self._stretches(), THREADS))
+
+    def _parsed(self, order: int, stretch: _Stretch) -> np.ndarray:
+        rows = np.empty((stretch.lines, order + VALUES), np.int32)
+        count, fault, position = parse_lines(stretch.text, self.table, rows, rows.view(np.float32))
+        if fault:
+            causes = {
+                BAD_LINE: f"expected a log-probability, {order} word(s) and perhaps a back-off weight",
+                UNLISTED_WORD: "a word of this line is not among the 1-grams",
+            }
+            raise self._error(causes[fault], stretch.first_line + _line_ends(stretch.text[:position]))
+        return rows[:count]
 
     def _find_header(self) -> None:
         """Any text may come before the header."""
         for block in self._blocks:
-            if header := HEADER.search(block):
-                self._block, self._position = block, header.end()
+            self._block, self._position, header = block, 0, HEADER.search(block)
+            self._take(header.end() if header else len(block))
+            if header:
                 return
-            self._earlier_lines += block.count(b"\n")
         raise HarkjeError("this is not an ARPA file: no line says \\data\\; make one with `harkje lm train`", self.path)
 
     def _line(self) -> bytes:
         """The next line that is not blank."""
         while not (line := LINE.search(self._block, self._position)):
             self._next_block()
-        self._position = line.end()
+        self._take(line.end())
         return line[0].strip()
 
-    def _ngrams(self, order: int) -> tuple[np.ndarray, np.ndarray]:
-        ngrams, values, more = [], [], True
-        while more:
-            room = self._block.count(b"\n", self._position) + 1
-            table = word_table(self._block)
-            numbers, found = np.empty((room, order), np.int32), np.empty((room, 2), np.float32)
-            rows, self._position = parse_lines(
-                np.frombuffer(self._block, np.uint8), self._position, table, numbers, found
-            )
-            if more := self._position == len(self._block):
-                self._next_block()
-            ngrams.append(self.vocabulary.ids_of(table, self.path).take(numbers[:rows]))
-            values.append(found[:rows])
-        return np.concatenate(ngrams), np.concatenate(values)
+    def _stretches(self) -> Iterator[_Stretch]:
+        """All that comes before the next heading."""
+        while (heading := _next_heading(self._block, self._position)) is None:
+            yield self._take(len(self._block))
+            self._next_block()
+        yield self._take(heading)
+
+    def _take(self, end: int) -> _Stretch:
+        text = np.frombuffer(self._block, np.uint8)[self._position : end]
+        stretch = _Stretch(text, self._lines_read + 1, _line_ends(text))
+        self._position, self._lines_read = end, self._lines_read + stretch.lines
+        return stretch
 
     def _next_block(self) -> None:
-        self._earlier_lines += self._block.count(b"\n")
+        self._take(len(self._block))
         self._block, self._position = next(self._blocks, b""), 0
         if not self._block:
-            raise HarkjeError(
-                "the file is cut off here; copy it again or make it again", self.path, self._earlier_lines
-            )
+            raise HarkjeError("the file is cut off here; copy it again or make it again", self.path, self._lines_read)
 
-    def _error(self, cause: str) -> HarkjeError:
-        """A fault in the line that was read last."""
-        line = self._earlier_lines + self._block.count(b"\n", 0, self._position)
-        return HarkjeError(f"{cause}; mend the line or make the model again", self.path, line)
+    def _error(self, cause: str, line: int = 0) -> HarkjeError:
+        """By default, a fault in the line that was read last."""
+        return HarkjeError(f"{cause}; mend the line or make the model again", self.path, line or self._lines_read)
+
+
+def _next_heading(block: bytes, start: int) -> int | None:
+    """Where the next line is that begins with a backslash. A regular expression would take longer than the parsing."""
+    while (backslash := block.find(b"\\", start)) >= 0:
+        line = block.rfind(b"\n", 0, backslash) + 1
+        if not block[line:backslash].strip():
+            return line
+        start = block.index(b"\n", backslash)
+    return None
+
+
+def _line_ends(text: np.ndarray) -> int:
+    return int(np.count_nonzero(text == NEWLINE))

@@ -3,7 +3,7 @@
 import numpy as np
 
 from harkje.jit import njit
-from harkje.lm.blocks import NEWLINE, SPACE, TAB, WordTable, read_word
+from harkje.lm.blocks import NEWLINE, SPACE, TAB, WordTable, find_word, read_word
 from harkje.lm.ngram import NEVER
 
 MINUS, PLUS, POINT, ZERO, NINE, BACKSLASH, LETTER_E = b"-+.09\\e"
@@ -12,38 +12,43 @@ INFINITY = tuple(b"inf")
 DECIMALS = 6
 NUMBER_BYTES = DECIMALS + 6  # with a sign, three more digits, a point and a separator
 MAX_VALUE = 999.0
+NO_FAULT, BAD_LINE, UNLISTED_WORD = range(3)
 POWERS_OF_TEN = 10.0 ** np.arange(-300, 301)
 
 
-@njit(cache=True, nogil=True)
-def parse_lines(
-    block: np.ndarray, position: int, table: WordTable, ngrams: np.ndarray, values: np.ndarray
-) -> tuple[int, int]:
-    """Fill a row of `ngrams` and of `values` for each line, until one that is neither blank nor an n-gram.
+@njit(cache=True, nogil=True, _nrt=False)
+def parse_lines(text: np.ndarray, table: WordTable, rows: np.ndarray, values: np.ndarray) -> tuple[int, int, int]:
+    """Fill a row for each line that is not blank. `values` is the same memory as `rows`, taken as floats.
 
-    Returns the number of rows, and where the line that ended them begins.
+    Only unigrams add to the table, so that threads can share it for the others. Returns the number of rows, and the
+    first fault with its position.
     """
-    rows, order = 0, ngrams.shape[1]
-    while position < len(block):
-        line, fields = position, 0
-        values[rows, 1] = 0
-        while block[position] != NEWLINE:
-            if block[position] <= SPACE:
+    row, position, order = 0, 0, rows.shape[1] - 2
+    while position < len(text):
+        fields, values[row, order + 1] = 0, 0
+        while text[position] != NEWLINE:
+            if text[position] <= SPACE:
                 position += 1
                 continue
-            if 1 <= fields <= order:
-                ngrams[rows, fields - 1], position = read_word(table, block, position)
+            if fields == order == 1:
+                number, position = read_word(table, text, position)
+                rows[row, 0] = number - 1
+            elif 1 <= fields <= order:
+                slot, position = find_word(table, text, position)
+                if not table.slots[slot]:
+                    return row, UNLISTED_WORD, position
+                rows[row, fields - 1] = table.slots[slot] - 1
             else:
-                value, position = _parse_number(block, position)
-                if fields > order + 1 or not value <= MAX_VALUE or block[position] > SPACE:
-                    return rows, line
-                values[rows, min(fields, 1)] = value if value >= -MAX_VALUE else NEVER
+                value, position = _parse_number(text, position)
+                if fields > order + 1 or not value <= MAX_VALUE or text[position] > SPACE:
+                    return row, BAD_LINE, position
+                values[row, order + min(fields, 1)] = value if value >= -MAX_VALUE else NEVER
             fields += 1
         if 0 < fields <= order:
-            return rows, line
-        rows += fields > 0
+            return row, BAD_LINE, position
+        row += fields > 0
         position += 1
-    return rows, position
+    return row, NO_FAULT, position
 
 
 @njit(cache=True, nogil=True, inline="always")

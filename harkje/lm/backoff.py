@@ -1,15 +1,18 @@
 """What backing off gives, and the back-off weights that make a model sum to one."""
 
+from math import exp, log
+
 import numpy as np
 
 from harkje.jit import njit
 from harkje.lm.ngram import NEVER, NgramModel, Tables, back_off
 
+LN10 = np.log(10)
 RESOLUTION = 1e-7  # less mass than this is rounding error in 32-bit log-probabilities
 
 
 def linear(log_values: np.ndarray) -> np.ndarray:
-    return np.exp(log_values * np.float64(np.log(10)))
+    return np.exp(log_values * LN10)
 
 
 def log10(values: np.ndarray) -> np.ndarray:
@@ -37,9 +40,15 @@ def unlisted_mass(context: np.ndarray, probabilities: np.ndarray, size: int) -> 
 
 def normalise(model: NgramModel) -> None:
     """Set b(h) = (1 - sum of p(w | h)) / (1 - sum of p(w | h')), both sums over the n-grams hw of the model."""
-    context = model.contexts()
-    for order in range(2, model.order + 1):
-        nodes, histories = model.nodes(order), model.nodes(order - 1)
-        left = unlisted_mass(context[nodes], linear(model.tables.log_prob[nodes]), histories.stop)
-        left_below = unlisted_mass(context[nodes], lower_order(model, context, nodes), histories.stop)
-        model.tables.backoff[histories] = np.log10(left / left_below)[histories]
+    _set_backoffs(model.tables, model.nodes(model.order).start)
+
+
+@njit(cache=True, nogil=True, _nrt=False)
+def _set_backoffs(tables: Tables, histories: int) -> None:
+    """Shorter histories come first, so the weights that p(w | h') needs are set by then."""
+    for history in range(1, histories):
+        left = left_below = 1.0
+        for node in range(tables.first_child[history], tables.first_child[history + 1]):
+            left -= exp(LN10 * tables.log_prob[node])
+            left_below -= exp(LN10 * back_off(tables, tables.suffix[history], tables.word[node])[0])
+        tables.backoff[history] = log(max(left, RESOLUTION) / max(left_below, RESOLUTION)) / LN10

@@ -18,7 +18,6 @@ BLOCK_BYTES = 2 << 20
 MAX_LINE_BYTES = 128 << 20
 GZIP_MAGIC = b"\x1f\x8b"
 NEWLINE, RETURN, TAB, SPACE = b"\n\r\t "  # a space and every byte below it separate words
-THREADS = 2
 
 
 def read_blocks(path: Path) -> Iterator[bytes]:
@@ -37,7 +36,7 @@ def read_blocks(path: Path) -> Iterator[bytes]:
 
 
 class WordTable(NamedTuple):
-    """A hash table that numbers the distinct words of one block, from 1."""
+    """A hash table that numbers the distinct words of a text, from 1."""
 
     slots: np.ndarray  # word numbers by hash; 0 is free
     spellings: np.ndarray  # the words' bytes, each followed by a newline
@@ -45,16 +44,23 @@ class WordTable(NamedTuple):
     size: np.ndarray  # one element: the number of words
 
 
-def word_table(block: bytes) -> WordTable:
-    most = len(block) // 2 + 1
+def word_table(size: int, most: int) -> WordTable:
+    """With room for `most` distinct words, of `size` bytes together with a separator after each."""
     slots = np.zeros(1 << most.bit_length(), np.uint32)
-    return WordTable(slots, np.empty(len(block), np.uint8), np.zeros(most + 1, np.uint32), np.zeros(1, np.int64))
+    return WordTable(slots, np.empty(size, np.uint8), np.zeros(most + 1, np.uint32), np.zeros(1, np.int64))
+
+
+def words_in(table: WordTable, path: Path | None) -> list[str]:
+    try:
+        return table.spellings[: table.ends[table.size[0]]].tobytes().decode().split("\n")[:-1]
+    except UnicodeDecodeError:
+        raise HarkjeError(NOT_UTF8, path) from None
 
 
 @njit(cache=True, nogil=True, inline="always")
-def read_word(table: WordTable, block: np.ndarray, start: int) -> tuple[int, int]:
-    """The number of the word that begins at `start`, and where it ends."""
-    slots, spellings, ends, size = table
+def find_word(table: WordTable, block: np.ndarray, start: int) -> tuple[int, int]:
+    """The slot of the word that begins at `start`, or a free one if it is new; and where the word ends."""
+    slots, spellings, ends, _ = table
     end, code = start, 2166136261
     while block[end] > SPACE:
         code = (code ^ block[end]) * 16777619  # FNV-1a
@@ -62,20 +68,28 @@ def read_word(table: WordTable, block: np.ndarray, start: int) -> tuple[int, int
     length = end - start
     slot = (code ^ (code >> 24)) & (len(slots) - 1)
     while slots[slot]:
-        number = np.int64(slots[slot])
-        known, same = np.int64(ends[number - 1]), 0
+        known, same = np.int64(ends[slots[slot] - 1]), 0
         while same < length and spellings[known + same] == block[start + same]:
             same += 1
         if same == length and spellings[known + length] == NEWLINE:
-            return number, end  # type: ignore[return-value]
+            break
         slot = (slot + 1) & (len(slots) - 1)
-    free = np.int64(ends[size[0]])
-    for offset in range(length):
-        spellings[free + offset] = block[start + offset]
-    spellings[free + length] = NEWLINE
-    size[0] += 1
-    slots[slot], ends[size[0]] = size[0], free + length + 1
-    return size[0], end
+    return slot, end
+
+
+@njit(cache=True, nogil=True, inline="always")
+def read_word(table: WordTable, block: np.ndarray, start: int) -> tuple[int, int]:
+    """The number of the word that begins at `start`, and where it ends. A new word is added."""
+    slots, spellings, ends, size = table
+    slot, end = find_word(table, block, start)
+    if not slots[slot]:
+        free, length = np.int64(ends[size[0]]), end - start
+        for offset in range(length):
+            spellings[free + offset] = block[start + offset]
+        spellings[free + length] = NEWLINE
+        size[0] += 1
+        slots[slot], ends[size[0]] = size[0], free + length + 1
+    return slots[slot], end
 
 
 class Vocabulary(dict[str, int]):
@@ -90,8 +104,15 @@ class Vocabulary(dict[str, int]):
 
     def ids_of(self, table: WordTable, path: Path | None) -> np.ndarray:
         """The id for each word number of a block."""
-        try:
-            words = table.spellings[: table.ends[table.size[0]]].tobytes().decode().split("\n")[:-1]
-        except UnicodeDecodeError:
-            raise HarkjeError(NOT_UTF8, path) from None
-        return np.array([0, *map(self.__getitem__, words)], np.int32)
+        return np.array([0, *map(self.__getitem__, words_in(table, path))], np.int32)
+
+
+def extended(known: list[str], words: Iterable[str]) -> tuple[list[str], dict[str, int]]:
+    """`known` followed by those of `words` that it lacks, and the place in that list of each of `words`.
+
+    `known` is often much the longer, so it is not put in a table.
+    """
+    wanted = dict.fromkeys(words)
+    places = {word: place for place, word in enumerate(known) if word in wanted}
+    added = [word for word in wanted if word not in places]
+    return known + added, places | {word: place for place, word in enumerate(added, len(known))}

@@ -8,8 +8,8 @@ import numpy as np
 
 from harkje.errors import HarkjeError
 from harkje.jit import njit
-from harkje.lm.blocks import NEWLINE, RETURN, SPACE, THREADS, Vocabulary, WordTable, read_blocks, read_word, word_table
-from harkje.lm.ngram import END, START, UNKNOWN
+from harkje.lm.blocks import NEWLINE, RETURN, SPACE, Vocabulary, WordTable, read_blocks, read_word, word_table
+from harkje.lm.ngram import END, START, THREADS, UNKNOWN
 from harkje.parallel import threaded_map
 
 MAX_TOKENS = 300_000_000  # keeps the nodes of a 6-gram model within 32 bits
@@ -84,11 +84,11 @@ class Corpus:
 
 
 def _split_block(block: bytes) -> tuple[np.ndarray, WordTable]:
-    table, numbers = word_table(block), np.empty(len(block), np.int32)
+    table, numbers = word_table(len(block), len(block) // 2 + 1), np.empty(len(block), np.int32)
     return numbers[: _number_words(np.frombuffer(block, np.uint8), table, numbers)], table
 
 
-@njit(cache=True, nogil=True)
+@njit(cache=True, nogil=True, _nrt=False)
 def _number_words(block: np.ndarray, table: WordTable, numbers: np.ndarray) -> int:
     position = size = 0
     while position < len(block):

@@ -10,15 +10,15 @@ A word that a model lacks gets no probability from it, so the mixture sums to on
 """
 
 from collections.abc import Sequence
+from math import exp
 
 import numpy as np
 
 from harkje.errors import HarkjeError
 from harkje.jit import njit
-from harkje.lm.backoff import linear, log10, normalise
-from harkje.lm.blocks import Vocabulary
+from harkje.lm.backoff import LN10, log10, normalise
 from harkje.lm.ngram import NEVER, START, UNKNOWN, NgramModel, Tables, advance
-from harkje.lm.trie import build, ngram_lists
+from harkje.lm.trie import union
 
 LEAST_EVIDENCE = -20.0  # log10, for one word of a history; six of them stay within a float
 
@@ -28,27 +28,18 @@ def mix(models: Sequence[NgramModel], weights: Sequence[float], by_context: bool
     if len(weights) != len(models) or not all(0 <= weight < np.inf for weight in weights) or not any(weights):
         raise HarkjeError(f"give {len(models)} weights, one for each model: none below 0, and not all 0")
     parts = [(model, weight / max(weights)) for model, weight in zip(models, weights, strict=True) if weight]
-    mixed = _union([model for model, _ in parts])
-    context, histories = mixed.contexts(), mixed.nodes(mixed.order).start
-    weighted, total = np.zeros(len(context)), np.zeros(histories)
-    for model, weight in parts:
-        log_probs, evidence = _follow(model.tables, model.ids(mixed.words), mixed.tables.word, context, histories)
-        say = weight * (linear(evidence) if by_context else np.ones(histories))
-        weighted += say[context] * linear(log_probs)
-        total += say
-    mixed.tables.log_prob[1:] = log10(weighted / total[context])[1:]
+    mixed, ids = union([model for model, _ in parts])
+    histories = mixed.nodes(mixed.order).start
+    weighted, total = np.zeros(len(mixed.tables.word)), np.zeros(histories)
+    for (model, weight), new_ids in zip(parts, ids, strict=True):
+        own_ids = np.full(len(mixed.words), UNKNOWN, np.int32)
+        own_ids[new_ids] = np.arange(len(new_ids))
+        _add(model.tables, own_ids, weight, by_context, mixed.tables, weighted, total)
+    weighted[1:] /= np.repeat(total, np.diff(mixed.tables.first_child[: histories + 1]))
+    mixed.tables.log_prob[1:] = log10(weighted[1:])
     mixed.tables.log_prob[1 + START] = NEVER
     normalise(mixed)
     return mixed
-
-
-def _union(models: Sequence[NgramModel]) -> NgramModel:
-    vocabulary = Vocabulary()
-    lists = []
-    for model in models:
-        ids = np.array([vocabulary[word] for word in model.words], np.int32)
-        lists += [ids[ngrams] for ngrams in ngram_lists(model)]
-    return build(list(vocabulary), max(model.order for model in models), lists)[0]
 
 
 @njit(cache=True, nogil=True, _nrt=False)
@@ -63,13 +54,23 @@ def predict(tables: Tables, state: int, word: int, own_id: int) -> tuple[float, 
 
 
 @njit(cache=True, nogil=True)
-def _follow(
-    tables: Tables, own_ids: np.ndarray, word: np.ndarray, context: np.ndarray, histories: int
-) -> tuple[np.ndarray, np.ndarray]:
-    """One model's log10 p(w | h) for each node of the mixture, and its log10 e for those that can be a history."""
-    log_probs, evidence, states = np.zeros(len(word)), np.zeros(histories), np.zeros(histories, np.int64)
-    for node in range(1, len(word)):
-        log_probs[node], added, state = predict(tables, states[context[node]], word[node], own_ids[word[node]])
-        if node < histories:
-            evidence[node], states[node] = evidence[context[node]] + added, state
-    return log_probs, evidence
+def _add(
+    part: Tables,
+    own_ids: np.ndarray,
+    weight: float,
+    by_context: bool,
+    mixed: Tables,
+    weighted: np.ndarray,
+    total: np.ndarray,
+) -> None:
+    """Add one model's term to the numerator of each node of the mixture, and to the denominator of each history."""
+    evidence, states = np.zeros(len(total)), np.zeros(len(total), np.int32)
+    for history in range(len(total)):
+        say = weight * exp(LN10 * evidence[history]) if by_context else weight
+        total[history] += say
+        for node in range(mixed.first_child[history], mixed.first_child[history + 1]):
+            word = mixed.word[node]
+            log_prob, added, state = predict(part, states[history], word, own_ids[word])
+            weighted[node] += say * exp(LN10 * log_prob)
+            if node < len(total):
+                evidence[node], states[node] = evidence[history] + added, state

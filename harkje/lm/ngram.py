@@ -22,6 +22,7 @@ NEVER = -99.0  # ARPA's way to write a probability of zero
 MAX_ORDER = 6
 FORMAT_VERSION = 1
 HEADER = "ngram.json"
+THREADS = 2  # for reading, linking and writing
 
 
 class Tables(NamedTuple):

@@ -1,42 +1,75 @@
-"""Making a model's automaton from lists of n-grams, and the other way round."""
+"""Making a model's automaton: from its sorted n-grams, from several models, or from a part of one."""
 
 from collections.abc import Sequence
+from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 
 from harkje.jit import njit
-from harkje.lm.ngram import NgramModel, Tables, back_off
+from harkje.lm.blocks import extended
+from harkje.lm.ngram import THREADS, NgramModel, Tables, back_off
+from harkje.parallel import threaded_map
 
 
-def build(words: list[str], order: int, lists: Sequence[np.ndarray]) -> tuple[NgramModel, list[np.ndarray]]:
-    """A model, its values still zero, with every word, every listed n-gram and every context of one.
+class Level(NamedTuple):
+    """The n-grams of one order, sorted by context and then by word."""
 
-    Each list is a matrix with the word ids of an n-gram in each row. Also returns the node of each row.
-    """
-    size = len(words)
-    levels = [np.zeros(1, np.int64), np.arange(size)]  # each order's sorted keys: context * size + word
-    nodes = [1 + ngrams[:, 0] for ngrams in lists]
-    for column in range(1, order):
-        longer = [index for index, ngrams in enumerate(lists) if ngrams.shape[1] > column]
-        keys = [nodes[index].astype(np.int64) * size + lists[index][:, column] for index in longer]
-        level, inverse = np.unique(np.concatenate(keys), return_inverse=True)
-        ranks = inverse.astype(np.int32) + sum(map(len, levels))
-        for index in longer:
-            nodes[index], ranks = np.split(ranks, [len(lists[index])])
-        levels.append(level)
+    context: np.ndarray  # counted from the first n-gram of the order below
+    word: np.ndarray
 
-    context, word = (part.astype(np.int32) for part in np.divmod(np.concatenate(levels), size))
-    first_child = np.concatenate([[1], np.bincount(context, minlength=len(word)).cumsum()], dtype=np.int32)
+
+def assemble(words: list[str], levels: Sequence[Level]) -> NgramModel:
+    """A model whose values are still zero. The first level has every word."""
+    word = np.concatenate([[0], *(level.word for level in levels)], dtype=np.int32)
     log_prob, backoff = np.zeros((2, len(word)), np.float32)
-    tables = Tables(word, log_prob, backoff, first_child, np.zeros_like(word))
-    _link_suffixes(tables, context, 1 + size)
-    return NgramModel(words, tuple(map(len, levels[1:])), tables), nodes
+    tables = Tables(word, log_prob, backoff, np.zeros(len(word) + 1, np.int32), np.zeros_like(word))
+    model = NgramModel(words, tuple(len(level.word) for level in levels), tables)
+    tables.first_child[0] = 1
+    for order, level in enumerate(levels):
+        _count(level.context, tables.first_child[1:][model.nodes(order)])
+    np.cumsum(tables.first_child, out=tables.first_child)
+    for order in range(1, model.order):
+        parents = model.nodes(order)
+        shares = pairwise(np.linspace(parents.start, parents.stop, 2 * THREADS + 1, dtype=int).tolist())
+        list(threaded_map(lambda share: _link_suffixes(tables, *share), shares, THREADS))
+    return model
+
+
+@njit(cache=True, nogil=True)
+def _count(values: np.ndarray, counts: np.ndarray) -> None:
+    """As `np.bincount`, without its copies in 64 bits."""
+    for value in values:
+        counts[value] += 1
 
 
 @njit(cache=True, nogil=True, _nrt=False)
-def _link_suffixes(tables: Tables, context: np.ndarray, first_bigram: int) -> None:
-    for node in range(first_bigram, len(context)):
-        tables.suffix[node] = back_off(tables, tables.suffix[context[node]], tables.word[node])[1]
+def _link_suffixes(tables: Tables, first_parent: int, end: int) -> None:
+    for parent in range(first_parent, end):
+        for node in range(tables.first_child[parent], tables.first_child[parent + 1]):
+            tables.suffix[node] = back_off(tables, tables.suffix[parent], tables.word[node])[1]
+
+
+def union(models: Sequence[NgramModel]) -> tuple[NgramModel, list[np.ndarray]]:
+    """A model, its values still zero, with the n-grams of all. Also returns, for each, the new ids of its words."""
+    words, numbers = extended(models[0].words, (word for model in models[1:] for word in model.words))
+    ids = [np.arange(len(models[0].words))] + [np.array([numbers[word] for word in each.words]) for each in models[1:]]
+    levels = [Level(np.zeros(len(words), np.int32), np.arange(len(words)))]
+    contexts = [model.contexts() for model in models]
+    places = dict(enumerate(ids))  # for each model: where its n-grams of the last order are in the new level
+    for order in range(2, max(model.order for model in models) + 1):
+        keys = {}
+        for index, model in enumerate(models):
+            if order <= model.order:
+                nodes, first_context = model.nodes(order), model.nodes(order - 1).start
+                context = places[index][contexts[index][nodes] - first_context]
+                keys[index] = context.astype(np.int64) << 32 | ids[index][model.tables.word[nodes]]
+        # The first model's keys are in order, and so a stable sort has only the others to do.
+        merged = np.sort(np.concatenate(list(keys.values())), kind="stable")
+        merged = merged[np.diff(merged, prepend=-1) > 0]
+        levels.append(Level((merged >> 32).astype(np.int32), merged.astype(np.int32)))
+        places = {index: np.searchsorted(merged, keys[index]) for index in keys if order < models[index].order}
+    return assemble(words, levels), ids
 
 
 def spell_out(model: NgramModel, context: np.ndarray, order: int, nodes: slice) -> np.ndarray:
@@ -46,12 +79,6 @@ def spell_out(model: NgramModel, context: np.ndarray, order: int, nodes: slice) 
         columns.append(model.tables.word.take(history))
         history = context.take(history)
     return np.column_stack(columns[::-1])
-
-
-def ngram_lists(model: NgramModel) -> list[np.ndarray]:
-    """For each order, the matrix of its n-grams."""
-    context = model.contexts()
-    return [spell_out(model, context, order, model.nodes(order)) for order in range(1, model.order + 1)]
 
 
 def select(model: NgramModel, kept: np.ndarray) -> NgramModel:

@@ -68,6 +68,8 @@ def test_an_ngram_without_its_context(write):
         (ARPA.removesuffix("\\end\\\n"), "model:16: .*cut off"),
         (ARPA.replace("-0.2\t", "nan\t"), "model:14: expected a log-probability"),
         (ARPA.replace("hûs 12", "hûs"), "model:14: expected a log-probability"),
+        (ARPA.replace("hûs 12", "hûs 13"), "model:14: a word of this line is not among the 1-grams"),
+        (ARPA.replace("-0.7\t12", "-0.7\t12\n-1 12").replace("1=5", "1=6"), "'12' is listed twice"),
         (ARPA.replace("2=3", "2=999999999999"), "promises 999999999999 2-grams"),
         (ARPA.replace("hûs 12", "<s> hûs"), "'<s> hûs' is listed twice"),
         ("de ried\n", "not an ARPA file"),
@@ -78,6 +80,14 @@ def test_an_ngram_without_its_context(write):
 def test_faults_are_named(content, message, write):
     with pytest.raises(HarkjeError, match=message):
         read_arpa(write("model", content))
+
+
+@pytest.mark.parametrize("block_bytes", [1, 20, 50])
+def test_a_fault_has_its_line_wherever_blocks_end(block_bytes, write, monkeypatch):
+    monkeypatch.setattr(blocks, "BLOCK_BYTES", block_bytes)
+    assert read_arpa(write("model", "a note\n\n" + WITH_TRIGRAM)).counts == (5, 4, 1)
+    with pytest.raises(HarkjeError, match="model:17: expected a log-probability"):
+        read_arpa(write("model", "a note\n\n" + ARPA.replace("-0.3", "0,3")))
 
 
 @given(st.integers(0, len(ARPA) - 8), st.integers(1, 8), st.sampled_from(["", " ", "\n", "-", "e", "\\", "9e999"]))
@@ -105,14 +115,14 @@ VALUES = st.tuples(st.floats(-9, 0), st.sampled_from(["{:.7f}", "{:e}", "{:.8G}"
 
 
 @given(
-    st.dictionaries(st.lists(st.sampled_from(WORDS), min_size=1, max_size=3).map(tuple), st.tuples(VALUES, VALUES)),
+    st.dictionaries(st.lists(st.sampled_from(WORDS), min_size=1, max_size=4).map(tuple), st.tuples(VALUES, VALUES)),
     st.lists(st.sampled_from(WORDS), max_size=8),
     st.sampled_from(["\t", " ", " \t "]),
     st.sampled_from(["\n", "\r\n", " \n\n"]),
 )
 def test_any_listed_ngrams_score_as_the_format_defines(tmp_path_factory, listed, sentence, gap, line_end):
     listed = {(word,): ((-2.0, "{}"), (0.0, "{}")) for word in [*WORDS, "<s>", "</s>"]} | listed
-    orders = {order: [ngram for ngram in listed if len(ngram) == order] for order in (1, 2, 3)}
+    orders = {order: [ngram for ngram in listed if len(ngram) == order] for order in (1, 2, 3, 4)}
     lines = ["\\data\\", *(f"ngram {order}={len(ngrams)}" for order, ngrams in orders.items())]
     for order, ngrams in orders.items():
         lines.append(f"\\{order}-grams:")
@@ -128,7 +138,7 @@ def test_any_listed_ngrams_score_as_the_format_defines(tmp_path_factory, listed,
         return (listed[ngram[:-1]][1][0] if ngram[:-1] in listed else 0) + defined(ngram[1:])
 
     tokens = ("<s>", *sentence, "</s>")
-    expected = [defined(tokens[max(0, end - 3) : end]) for end in range(2, len(tokens) + 1)]
+    expected = [defined(tokens[max(0, end - 4) : end]) for end in range(2, len(tokens) + 1)]
     assert read_arpa(path).log_probs(sentence) == pytest.approx(expected, abs=1e-4)
 
 
