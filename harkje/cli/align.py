@@ -33,7 +33,7 @@ def _align(arguments: argparse.Namespace) -> None:
         raise HarkjeError("there are no words here; name a document with what is said", text)
     if any(target.exists() and target.samefile(text) for target in publisher.targets(media)):
         raise HarkjeError("this input would be overwritten; name another folder with -o", text)
-    teacher = CtcTeacher.open(arguments.model, arguments.lm, arguments.weights)
+    teacher = CtcTeacher.open(arguments.model, arguments.lm, arguments.weights, fast=True)
     words = align(teacher, teacher.listen(media), paper, duration)
     if lost := [word.text for word in words if not word.confidence]:
         if len(lost) == len(words):

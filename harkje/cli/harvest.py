@@ -71,7 +71,8 @@ def _harvest(arguments: argparse.Namespace) -> int:
     meetings = _meetings(arguments)
     claim(arguments.output)
     interpreting = _interpreting(arguments)
-    teacher = open_teacher(arguments.model, options.language, arguments.lm, arguments.weights)
+    has_text = bool(arguments.general or interpreting) or all(meeting.texts for meeting in meetings)
+    teacher = open_teacher(arguments.model, options.language, arguments.lm, arguments.weights, has_text)
     harvester = Harvester(teacher, options, interpreting)
     if arguments.general:
         harvester = harvester.with_general_text(arguments.general)
@@ -90,6 +91,7 @@ def _harvest(arguments: argparse.Namespace) -> int:
 def _meetings(arguments: argparse.Namespace) -> "list[Meeting]":
     from dataclasses import replace
 
+    from harkje.corpora.readers.layout import MEDIA_SUFFIXES
     from harkje.harvest.meetings import Meeting, find_meetings
 
     heard = tuple((code, int(name) if name.isdecimal() else Path(name)) for code, name in arguments.interpreter)
@@ -97,6 +99,9 @@ def _meetings(arguments: argparse.Namespace) -> "list[Meeting]":
     meeting = Meeting(arguments.media, tuple(arguments.text), arguments.channel, heard, translated)
     for path in meeting.files:
         path.stat()  # so that a missing file is named before any model loads
+    if recordings := [path for path in meeting.texts if path.suffix.lower() in MEDIA_SUFFIXES]:
+        remedy = "name one recording and then its text, or a folder of recordings"
+        raise HarkjeError(f"this is a recording, in the place of a text; {remedy}", recordings[0])
     if meeting.channel is None and any(isinstance(source, int) for _, source in heard):
         raise HarkjeError("the interpreter's channel would be mixed with the floor; name the floor's with --channel")
     if not meeting.media.is_dir():

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import NamedTuple
 
-from harkje.adaptation.papers import read_papers
+from harkje.adaptation.papers import Paper, read_papers
 from harkje.corpora.measuring import measure
 from harkje.corpora.utterance import Utterance, join_spans
 from harkje.errors import HarkjeError
@@ -34,7 +34,7 @@ class Harvester:
 
     def with_general_text(self, documents: Sequence[Path]) -> "Harvester":
         """For the texts of many meetings, which steer the search in each of them a little."""
-        return replace(self, teacher=self._steerable().expecting(read_papers(documents, self.options.language)))
+        return replace(self, teacher=self._expecting(read_papers(documents, self.options.language)))
 
     def harvest(self, meeting: Meeting, name: str) -> Crop:
         """The ids of the utterances start with `name`."""
@@ -42,20 +42,18 @@ class Harvester:
         papers = read_papers(meeting.texts, options.language) if meeting.texts else []
         with tempfile.TemporaryDirectory() as scratch:
             if self.interpreting:
-                translated = self.interpreting.papers(meeting, Path(scratch))
-                teacher = self._steerable().expecting(translated, TRANSLATION_WEIGHT)
-            if papers and isinstance(teacher, CtcTeacher):
-                teacher = teacher.expecting(papers, options.text_weight)
-            words = teacher.label(one_channel(meeting.media, meeting.channel, Path(scratch)), papers)
+                teacher = self._expecting(self.interpreting.papers(meeting, Path(scratch)), TRANSLATION_WEIGHT)
+            floor = one_channel(meeting.media, meeting.channel, Path(scratch))
+            words = teacher.label(floor, papers, options.text_weight)
         words = [replace(word, language=word.language or options.language) for word in words]
         words = [replace(word, language=code) for word, code in zip(words, languages_of(words), strict=True)]
         stretches, seconds = select(words, duration, options.min_confidence)
         return Crop([_utterance(stretch, meeting, name) for stretch in stretches], seconds)
 
-    def _steerable(self) -> CtcTeacher:
+    def _expecting(self, papers: Sequence[Paper], weight: float = 0.0) -> CtcTeacher:
         if isinstance(self.teacher, WhisperTeacher):
             raise HarkjeError("general text and translations go into a language model; name a CTC model, not Whisper")
-        return self.teacher
+        return self.teacher.expecting(self.teacher.read(papers), weight)
 
 
 def _utterance(stretch: Stretch, meeting: Meeting, name: str) -> Utterance:

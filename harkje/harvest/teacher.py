@@ -8,9 +8,11 @@ from pathlib import Path
 import torch
 
 from harkje.acoustic.workers import map_windows
+from harkje.adaptation.adapter import Spoken
 from harkje.adaptation.papers import Paper
 from harkje.audio.media import probe
 from harkje.audio.windows import End, Window, windows_of
+from harkje.decoder.decoder import Decoder
 from harkje.errors import HarkjeError
 from harkje.harvest.supervision import Minutes
 from harkje.progress import progress
@@ -23,6 +25,7 @@ from harkje.transcript import Word
 from harkje.whisper_recognizer import WhisperRecognizer, is_whisper
 
 PASSAGE = 40  # of Whisper's words, that are looked up in the text together
+LEAST_WORD_BONUS = 2.0  # in a search that minutes steer; fitted on dev data
 
 
 @dataclass(frozen=True)
@@ -31,17 +34,22 @@ class CtcTeacher:
     speaker_pass: SpeakerPass | None = None
 
     @classmethod
-    def open(cls, model: str, lm: Path | None = None, weights: Path | None = None) -> "CtcTeacher":
-        system = System.open(model, lm, weights)
+    def open(cls, model: str, lm: Path | None = None, weights: Path | None = None, fast: bool = False) -> "CtcTeacher":
+        system = System.open(model, lm, weights, fast=fast)
         return cls(system, SpeakerPass.needed_by(system.acoustic, embedder_of(model)))
 
-    def expecting(self, papers: Sequence[Paper], weight: float = 0.0) -> "CtcTeacher":
-        """With these papers in its language model, and without the second pass, whose models have not read them."""
-        decoder = self.system.adapter.biased(self.system.adapter.spoken(papers), weight)
+    def read(self, papers: Sequence[Paper]) -> Spoken:
+        return self.system.adapter.spoken(papers)
+
+    def expecting(self, text: Spoken, weight: float = 0.0) -> "CtcTeacher":
+        """With this text in its language model, and without the second pass, whose models have not read it."""
+        decoder = self.system.adapter.biased(text, weight)
         return replace(self, system=replace(self.system, decoder=decoder, rescorer=None))
 
-    def label(self, media: Path, papers: Sequence[Paper] = ()) -> list[Word]:
-        return self.words(self.listen(media), papers)
+    def label(self, media: Path, papers: Sequence[Paper], weight: float) -> list[Word]:
+        """What is said in a recording. `weight` is the share of the papers in the language model."""
+        sounds = self.listen(media)
+        return self.words_given(papers, weight, sounds) if papers else self.words(sounds)
 
     def listen(self, media: Path) -> Iterator[Sound]:
         """The speech of a recording, in order."""
@@ -59,17 +67,27 @@ class CtcTeacher:
                 bar.update(round(sound.start) - bar.n)
                 yield sound
 
-    @torch.inference_mode()
-    def words(self, sounds: Iterable[Sound], papers: Sequence[Paper] = ()) -> list[Word]:
-        """What is said, checked against `papers`. For those to steer the search too, be `expecting` them."""
-        if not papers:
-            return [word for sound in sounds for word in self.system.decode([sound])[0]]
-        decoder, spoken = self.system.decoder, self.system.adapter.spoken(papers)
-        minutes, words = Minutes([untag(token, spoken.languages) for token in " ".join(spoken.lines).split()]), []
+    @torch.inference_mode()  # for the second pass
+    def words(self, sounds: Iterable[Sound]) -> list[Word]:
+        return [word for sound in sounds for word in self.system.decode([sound])[0]]
+
+    def words_given(self, papers: Sequence[Paper], weight: float, sounds: Iterable[Sound]) -> list[Word]:
+        """The papers steer the search, and then correct and confirm its words."""
+        text = self.read(papers)
+        system = self.expecting(text, weight).system
+        system = system.with_decoder(_keeping_short_words(system.decoder))
+        minutes = Minutes([untag(token, text.languages) for line in text.lines for token in line.split()])
+        words = []
         for sound in sounds:
-            (heard,) = self.system.decode([sound])
-            words += minutes.confirmed(minutes.corrected(heard, sound, decoder))
+            (heard,) = system.decode([sound])
+            words += minutes.confirmed(minutes.corrected(heard, sound, system.decoder))
         return words
+
+
+def _keeping_short_words(decoder: Decoder) -> Decoder:
+    """A word that the minutes lack breaks their n-grams, so the search would leave it out, and the minutes agree."""
+    weights = decoder.settings.weights
+    return decoder.with_settings(weights=weights.model_copy(update={"word": max(weights.word, LEAST_WORD_BONUS)}))
 
 
 @dataclass(frozen=True)
@@ -78,7 +96,7 @@ class WhisperTeacher:
 
     recognizer: WhisperRecognizer
 
-    def label(self, media: Path, papers: Sequence[Paper] = ()) -> list[Word]:
+    def label(self, media: Path, papers: Sequence[Paper], weight: float) -> list[Word]:
         words = list(self.recognizer.transcribe(media).verbatim().words)
         if not papers:
             return words
@@ -91,9 +109,12 @@ class WhisperTeacher:
 Teacher = CtcTeacher | WhisperTeacher
 
 
-def open_teacher(model: str, language: str, lm: Path | None = None, weights: Path | None = None) -> Teacher:
+def open_teacher(
+    model: str, language: str, lm: Path | None = None, weights: Path | None = None, has_text: bool = False
+) -> Teacher:
+    """If every recording `has_text`, the second pass is never used, and is not loaded."""
     if not is_whisper(model):
-        return CtcTeacher.open(model, lm, weights)
+        return CtcTeacher.open(model, lm, weights, fast=has_text)
     if lm or weights:
         raise HarkjeError("a Whisper model takes no language model or weights; name a CTC model", model)
     return WhisperTeacher(WhisperRecognizer(model, language=language))

@@ -1,5 +1,8 @@
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
+from harkje.harvest.anchors import RUN, find_anchors
 from harkje.subtitles.formats import read_transcript
 
 # Model-written.
@@ -51,3 +54,25 @@ def test_words_that_were_not_said_or_cannot_be_spelled_have_no_confidence(align)
 def test_mistakes_are_named(align, tmp_path, text, options, cause):
     outcome = align(SAID, text, *options)
     assert (outcome.status, cause in outcome.err, (tmp_path / "ried.txt").read_text()) == (2, True, text)
+
+
+def test_a_speech_is_found_among_others_that_share_its_phrases(align):
+    other = "dank u wel voorzitter " + "ja goed zo " * 6
+    text = f"Ξ. Dank u wel, voorzitter. {TEXT} Dank u wel."
+    words = align(f"{other * 2} dank u wel voorzitter {SAID} dank u wel ja {other}", text).transcript.words
+    assert [word.start for word in words[1:]] == pytest.approx([22 + n / 2 for n in range(23)], abs=0.05)
+    assert (words[0].confidence, words[0].end) == (0, pytest.approx(22, abs=0.05))
+
+
+def test_words_beside_a_passage_that_is_left_out_stay_with_their_sentences(align):
+    script = SAID.replace("raad wij", "ra?t " + "raad ja wij nee " * 10 + "w?i")
+    words = align(script, TEXT).transcript.words
+    assert [word.start for word in words[6:9]] == pytest.approx([3, 23.5, 24], abs=0.6)
+
+
+@given(*[st.lists(st.sampled_from("abc"), max_size=40)] * 2)
+def test_anchors_are_equal_words_in_the_same_order(text, heard):
+    anchors = find_anchors(text, heard)
+    assert all(text[written] == heard[said] for written, said in anchors.items())
+    assert all(places == sorted(set(places)) for places in (list(anchors), list(anchors.values())))
+    assert len(find_anchors(text, ["x", *text, "x"])) == (len(text) if len(text) >= RUN else 0)

@@ -6,6 +6,7 @@ import pytest
 import soundfile
 
 from harkje.corpora.manifests import read_manifest
+from harkje.decoder.settings import Weights
 from harkje.harvest.supervision import Minutes
 from harkje.transcript import Transcript, Word
 
@@ -37,6 +38,12 @@ def test_minutes_settle_doubt_but_do_not_overrule_clear_speech(harvest, stand_in
     hours = json.loads((tmp_path / "out/report.json").read_text())["hours"]
     assert 3600 * hours["kept"] == pytest.approx(9, abs=0.1)
     assert outcome.out.split()[0] == "kept"
+
+
+def test_a_short_word_that_the_minutes_lack_is_kept(harvest, stand_in, tmp_path, monkeypatch):
+    monkeypatch.setattr("harkje.adaptation.mixing.CAUTIOUS", Weights(lm=0.5, word=-12, unknown=-2, spelling=0.2))
+    said = SAID.replace("open", "open u")
+    assert harvest(stand_in.record(said), written(tmp_path / "notulen.txt", SAID)).texts == [said]
 
 
 def test_lhotse_and_the_recipes_read_the_manifest(harkje, harvest, stand_in, tmp_path):
@@ -126,6 +133,7 @@ def test_a_passage_is_found_wherever_the_text_has_it():
     ("options", "cause"),
     [
         (["gone.pdf"], "gone.pdf: No such file"),
+        (["Ried Súdwest 2.wav"], "in the place of a text"),
         (["--text-weight", 1], "text_weight"),
         (["--min-confidence", "nan"], "min_confidence"),
         (["--interpreter", "en=1"], "--channel"),
@@ -133,7 +141,8 @@ def test_a_passage_is_found_wherever_the_text_has_it():
         (["--channel", 3], "no channel 3"),
     ],
 )
-def test_mistakes_are_named(harvest, stand_in, options, cause):
+def test_mistakes_are_named(harvest, stand_in, options, cause, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
     outcome = harvest(stand_in.record(SAID), *options)
     assert (outcome.status, cause in outcome.err, outcome.out, outcome.texts or None) == (2, True, "", None)
 

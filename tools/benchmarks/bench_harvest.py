@@ -1,10 +1,11 @@
-"""Harvesting and aligning joined English clips with an edited text: the labels, and a model trained on them."""
+"""Harvesting and aligning joined clips with an edited text: the commands, the labels, and a model trained on them."""
 
 import argparse
 import json
+import tempfile
 import time
-from collections.abc import Iterator, Sequence
-from itertools import groupby, pairwise
+from collections.abc import Callable, Iterator, Sequence
+from itertools import chain, groupby, pairwise
 from pathlib import Path
 
 import numpy as np
@@ -17,17 +18,18 @@ from harkje.acoustic.packing import Clip
 from harkje.adaptation.papers import Paper
 from harkje.audio.media import SAMPLE_RATE, probe
 from harkje.corpora.loading import load_corpus
-from harkje.corpora.manifests import write_manifest
+from harkje.corpora.manifests import read_manifest, write_manifest
 from harkje.corpora.settings import CorpusSettings
 from harkje.corpora.utterance import Utterance
 from harkje.files import read_json, write_text
 from harkje.harvest.alignment import align
 from harkje.harvest.selection import MARGIN, Stretch, select
 from harkje.harvest.settings import Options
-from harkje.harvest.teacher import CtcTeacher, open_teacher
+from harkje.harvest.teacher import CtcTeacher
 from harkje.lm.estimate import estimate
 from harkje.rescoring.contest import Sound
 from harkje.scoring.errors import Errors, count_errors, scoring_words
+from harkje.subtitles.formats import read_transcript
 from harkje.system import SENTENCE_PAUSE
 from harkje.transcript import Word
 
@@ -111,25 +113,57 @@ def judged(stretches: Sequence[Stretch], truth: Sequence[Word], duration: float)
     return [f"{sum(end - start for start, end, _ in stretches) / duration:.1%}", f"{errors.wer:.2f}"]
 
 
+def first_minutes(clips: Sequence[Utterance], minutes: float) -> Sequence[Utterance]:
+    return clips[: np.cumsum([Clip(clip).seconds for clip in clips]).searchsorted(60 * minutes) + 1]
+
+
+def commands(arguments: argparse.Namespace) -> None:
+    """Each command as a process, beside `transcribe --fast`, which does the same listening."""
+    splits = (read_manifest(arguments.work / f"data/{split}.jsonl") for split in arguments.splits)
+    clips = first_minutes([*chain.from_iterable(splits)] * arguments.repeat, arguments.minutes)
+    with tempfile.TemporaryDirectory() as scratch:
+        folder, model = Path(scratch), ("--model", arguments.work / "model")
+        duration = join(clips, media := folder / "joined.wav")[-1]
+        write_text(folder / "true.txt", "".join(f"{line}.\n\n" for line in texts_of(clips)))
+        jobs = {
+            "transcribe --fast": ("transcribe", media, *model, "--fast"),
+            "align": ("align", media, folder / "true.txt", *model),
+            "harvest, with the text": ("harvest", media, media.with_suffix(".txt"), *model),
+            "harvest, without": ("harvest", media, *model),
+        }
+        if arguments.whisper:
+            whisper = ("--model", arguments.whisper)
+            jobs[f"harvest, {arguments.whisper} with the text"] = ("harvest", media, folder / "joined.txt", *whisper)
+        rows = []
+        for name, command in jobs.items():
+            output = folder / name.replace("/", " ")
+            measured, quality = run(*HARKJE, *command, "-o", output), ["", ""]
+            if command[0] == "harvest":
+                quality = judged(harvested(output), read_transcript(folder / "align/joined.json").words, duration)
+            rows.append([name, f"{measured.seconds:.1f}", f"{measured.peak_mib:,.0f}", *quality])
+    print(f"{duration / 60:.1f} minutes, {len(' '.join(texts_of(clips)).split()):,} words\n")
+    print_table(["Command", "Seconds", "Peak MiB", "Kept", "Label WER"], rows)
+
+
+def harvested(folder: Path) -> list[Stretch]:
+    cuts = read_manifest(folder / "train.jsonl")
+    return [Stretch(cut.start, cut.start + cut.duration, [Word(cut.text, 0, 0)]) for cut in cuts]
+
+
 def labels(arguments: argparse.Namespace) -> None:
-    corpus, media = english(arguments.data), arguments.work / f"{arguments.split}-{arguments.minutes}.wav"
-    clips = corpus[arguments.split] + corpus["train"]
-    clips = clips[: np.cumsum([Clip(clip).seconds for clip in clips]).searchsorted(60 * arguments.minutes) + 1]
+    corpus, media = english(arguments.data), arguments.scratch / f"{arguments.split}-{arguments.minutes}.wav"
+    clips = first_minutes(corpus[arguments.split] + corpus["train"], arguments.minutes)
     bounds, plain = join(clips, media), CtcTeacher.open(MODEL)
     sounds, papers, duration = heard(plain, media), [Paper.read(media.with_suffix(".txt"))], probe(media).duration
     truth = true_words(plain, sounds, texts_of(clips), bounds)
-    estimate([arguments.data / "text/en/books.txt"], 3).save(arguments.work / "books")
-    books, weight = CtcTeacher.open(MODEL, arguments.work / "books"), Options().text_weight
+    estimate([arguments.data / "text/en/books.txt"], 3).save(arguments.scratch / "books")
+    books, weight = CtcTeacher.open(MODEL, arguments.scratch / "books"), Options().text_weight
     ways = {
-        "wav2vec 2.0, the text": lambda: plain.expecting(papers, weight).words(sounds, papers),
-        "wav2vec 2.0, the text and a trigram": lambda: books.expecting(papers, weight).words(sounds, papers),
+        "wav2vec 2.0, the text": lambda: plain.words_given(papers, weight, sounds),
+        "wav2vec 2.0, the text and a trigram": lambda: books.words_given(papers, weight, sounds),
         "wav2vec 2.0, a trigram": lambda: books.words(sounds),
         "wav2vec 2.0 alone": lambda: plain.words(sounds),
     }
-    if arguments.whisper:
-        whisper = open_teacher(arguments.whisper, "en")
-        ways |= {f"{arguments.whisper}, the text": lambda: whisper.label(media, papers)}
-        ways |= {f"{arguments.whisper} alone": lambda: whisper.label(media)}
     rows = []
     for name, label in ways.items():
         started, words = time.process_time(), label()
@@ -148,7 +182,7 @@ def labels(arguments: argparse.Namespace) -> None:
 
 
 def training(arguments: argparse.Namespace) -> None:
-    corpus, work = english(arguments.data), arguments.work
+    corpus, work = english(arguments.data), arguments.scratch
     seed, rest = corpus["train"][::SEED_SHARE], [each for n, each in enumerate(corpus["train"]) if n % SEED_SHARE]
     speakers = list(dict.fromkeys(clip.speaker for clip in rest))[: arguments.speakers]
     rest = [clip for clip in rest if clip.speaker in speakers]
@@ -187,24 +221,36 @@ def training(arguments: argparse.Namespace) -> None:
         (scores,) = read_json(exp / "score/scores.json").values()
         rows.append([name, f"{minutes:.0f}", scores["dev"]["wer"], scores["test"]["wer"]])
     print_table(["Training speech", "Minutes", "Dev WER", "Test WER"], rows)
-    before, harvested, true = (row[-1] for row in rows)
-    print(f"Harvesting recovers {(before - harvested) / (before - true):.0%} of the gap.")
+    before, after, true = (row[-1] for row in rows)
+    print(f"Harvesting recovers {(before - after) / (before - true):.0%} of the gap.")
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     jobs = parser.add_subparsers(required=True)
-    for job, summary in {labels: "what is kept, and how right it is", training: "three small systems"}.items():
+
+    def add_job(job: Callable[[argparse.Namespace], None], summary: str) -> Callable[..., object]:
         command = jobs.add_parser(job.__name__, help=summary)
-        command.add_argument("data", type=Path, help="the data root")
-        command.add_argument("work", type=Path, help="a folder that keeps the recordings, posteriors and models")
         command.set_defaults(run=job)
-        if job is labels:
-            command.add_argument("--split", choices=("dev", "test"), default="test", help="training clips follow it")
-            command.add_argument("--minutes", type=int, default=60)
-            command.add_argument("--whisper", metavar="MODEL", help="a Whisper teacher too")
-        else:
-            command.add_argument("--speakers", type=int, metavar="N", help="take the rest from only N of the 20")
+        return command.add_argument
+
+    add = add_job(commands, "the time and memory of each command, with a recipe's model")
+    add("work", type=Path, help="a finished recipe's work folder")
+    add("--splits", nargs="+", default=["test"], help="whose clips are joined")
+    add("--minutes", type=float, default=3)
+    add("--repeat", type=int, default=1, help="the clips, if they are too few")
+    add("--whisper", metavar="MODEL", help="a Whisper teacher too")
+
+    add = add_job(labels, "what wav2vec 2.0 keeps of English, and how right it is")
+    add("data", type=Path, help="the data root")
+    add("scratch", type=Path, help="a folder that keeps the recording and its posteriors")
+    add("--split", choices=("dev", "test"), default="test", help="training clips follow it")
+    add("--minutes", type=int, default=60)
+
+    add = add_job(training, "three small English systems")
+    add("data", type=Path, help="the data root")
+    add("scratch", type=Path, help="a folder that keeps the recordings and the models")
+    add("--speakers", type=int, metavar="N", help="take the rest from only N of the 20")
     arguments = parser.parse_args()
     arguments.run(arguments)
 
