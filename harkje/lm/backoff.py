@@ -1,11 +1,13 @@
 """What backing off gives, and the back-off weights that make a model sum to one."""
 
+from functools import partial
 from math import exp, log
 
 import numpy as np
 
 from harkje.jit import njit
 from harkje.lm.ngram import NEVER, NgramModel, Tables, back_off
+from harkje.lm.trie import for_histories
 
 LN10 = np.log(10)
 RESOLUTION = 1e-7  # less mass than this is rounding error in 32-bit log-probabilities
@@ -40,13 +42,13 @@ def unlisted_mass(context: np.ndarray, probabilities: np.ndarray, size: int) -> 
 
 def normalise(model: NgramModel) -> None:
     """Set b(h) = (1 - sum of p(w | h)) / (1 - sum of p(w | h')), both sums over the n-grams hw of the model."""
-    _set_backoffs(model.tables, model.nodes(model.order).start)
+    for_histories(model, partial(_set_backoffs, model.tables))
 
 
 @njit(cache=True, nogil=True, _nrt=False)
-def _set_backoffs(tables: Tables, histories: int) -> None:
+def _set_backoffs(tables: Tables, first: int, end: int) -> None:
     """Shorter histories come first, so the weights that p(w | h') needs are set by then."""
-    for history in range(1, histories):
+    for history in range(first, end):
         left = left_below = 1.0
         for node in range(tables.first_child[history], tables.first_child[history + 1]):
             left -= exp(LN10 * tables.log_prob[node])

@@ -10,7 +10,9 @@ A word that a model lacks gets no probability from it, so the mixture sums to on
 """
 
 from collections.abc import Sequence
+from functools import partial
 from math import exp
+from typing import NamedTuple
 
 import numpy as np
 
@@ -18,9 +20,22 @@ from harkje.errors import HarkjeError
 from harkje.jit import njit
 from harkje.lm.backoff import LN10, log10, normalise
 from harkje.lm.ngram import NEVER, START, UNKNOWN, NgramModel, Tables, advance
-from harkje.lm.trie import union
+from harkje.lm.trie import for_histories, union
 
 LEAST_EVIDENCE = -20.0  # log10, for one word of a history; six of them stay within a float
+
+
+class _Part(NamedTuple):
+    tables: Tables
+    own_ids: np.ndarray  # for each word of the mixture
+    weight: float
+    states: np.ndarray  # its own state after each history of the mixture,
+    evidence: np.ndarray  # and log10 e
+
+
+class _Sums(NamedTuple):
+    weighted: np.ndarray  # the numerator, for each n-gram of the mixture
+    total: np.ndarray  # the denominator, for each history
 
 
 def mix(models: Sequence[NgramModel], weights: Sequence[float], by_context: bool = False) -> NgramModel:
@@ -30,13 +45,16 @@ def mix(models: Sequence[NgramModel], weights: Sequence[float], by_context: bool
     parts = [(model, weight / max(weights)) for model, weight in zip(models, weights, strict=True) if weight]
     mixed, ids = union([model for model, _ in parts])
     histories = mixed.nodes(mixed.order).start
-    weighted, total = np.zeros(len(mixed.tables.word)), np.zeros(histories)
+    sums = _Sums(np.zeros(len(mixed.tables.word)), np.zeros(histories))
     for (model, weight), new_ids in zip(parts, ids, strict=True):
         own_ids = np.full(len(mixed.words), UNKNOWN, np.int32)
         own_ids[new_ids] = np.arange(len(new_ids))
-        _add(model.tables, own_ids, weight, by_context, mixed.tables, weighted, total)
-    weighted[1:] /= np.repeat(total, np.diff(mixed.tables.first_child[: histories + 1]))
-    mixed.tables.log_prob[1:] = log10(weighted[1:])
+        part = _Part(model.tables, own_ids, weight, np.zeros(histories, np.int32), np.zeros(histories))
+        add = partial(_add, part, by_context, mixed.tables, sums)
+        add(0, 1)  # the empty history
+        for_histories(mixed, add)
+    sums.weighted[1:] /= np.repeat(sums.total, np.diff(mixed.tables.first_child[: histories + 1]))
+    mixed.tables.log_prob[1:] = log10(sums.weighted[1:])
     mixed.tables.log_prob[1 + START] = NEVER
     normalise(mixed)
     return mixed
@@ -53,24 +71,15 @@ def predict(tables: Tables, state: int, word: int, own_id: int) -> tuple[float, 
     return log_prob, max(log_prob, LEAST_EVIDENCE), state
 
 
-@njit(cache=True, nogil=True)
-def _add(
-    part: Tables,
-    own_ids: np.ndarray,
-    weight: float,
-    by_context: bool,
-    mixed: Tables,
-    weighted: np.ndarray,
-    total: np.ndarray,
-) -> None:
-    """Add one model's term to the numerator of each node of the mixture, and to the denominator of each history."""
-    evidence, states = np.zeros(len(total)), np.zeros(len(total), np.int32)
-    for history in range(len(total)):
-        say = weight * exp(LN10 * evidence[history]) if by_context else weight
-        total[history] += say
+@njit(cache=True, nogil=True, _nrt=False)
+def _add(part: _Part, by_context: bool, mixed: Tables, sums: _Sums, first: int, end: int) -> None:
+    """Add one model's terms for some histories of the mixture, and for the n-grams that continue them."""
+    for history in range(first, end):
+        say = part.weight * exp(LN10 * part.evidence[history]) if by_context else part.weight
+        sums.total[history] += say
         for node in range(mixed.first_child[history], mixed.first_child[history + 1]):
             word = mixed.word[node]
-            log_prob, added, state = predict(part, states[history], word, own_ids[word])
-            weighted[node] += say * exp(LN10 * log_prob)
-            if node < len(total):
-                evidence[node], states[node] = evidence[history] + added, state
+            log_prob, added, state = predict(part.tables, part.states[history], word, part.own_ids[word])
+            sums.weighted[node] += say * exp(LN10 * log_prob)
+            if node < len(part.states):
+                part.states[node], part.evidence[node] = state, part.evidence[history] + added

@@ -1,6 +1,7 @@
 """Making a model's automaton: from its sorted n-grams, from several models, or from a part of one."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -10,6 +11,8 @@ from harkje.jit import njit
 from harkje.lm.blocks import extended
 from harkje.lm.ngram import THREADS, NgramModel, Tables, back_off
 from harkje.parallel import threaded_map
+
+HISTORIES_AT_ONCE = 1 << 13
 
 
 class Level(NamedTuple):
@@ -29,11 +32,16 @@ def assemble(words: list[str], levels: Sequence[Level]) -> NgramModel:
     for order, level in enumerate(levels):
         _count(level.context, tables.first_child[1:][model.nodes(order)])
     np.cumsum(tables.first_child, out=tables.first_child)
-    for order in range(1, model.order):
-        parents = model.nodes(order)
-        shares = pairwise(np.linspace(parents.start, parents.stop, 2 * THREADS + 1, dtype=int).tolist())
-        list(threaded_map(lambda share: _link_suffixes(tables, *share), shares, THREADS))
+    for_histories(model, partial(_link_suffixes, tables))
     return model
+
+
+def for_histories(model: NgramModel, work: Callable[[int, int], None]) -> None:
+    """Call `work(first, end)` for the n-grams below the highest order: on several threads, but one order at a time."""
+    for order in range(1, model.order):
+        nodes = model.nodes(order)
+        shares = list(pairwise([*range(nodes.start, nodes.stop, HISTORIES_AT_ONCE), nodes.stop]))
+        list(threaded_map(lambda share: work(*share), shares, THREADS))
 
 
 @njit(cache=True, nogil=True)
