@@ -109,6 +109,11 @@ def live_samples(
             yield piece
 
 
+def new_resampler(layout: av.AudioLayout | str) -> av.AudioResampler:
+    # Its own threads would live until the garbage collector comes by: thousands, after a corpus of clips.
+    return av.AudioResampler("fltp", layout, SAMPLE_RATE, threads=1)
+
+
 def write_wav(path: Path, samples: Samples) -> None:
     with atomic(path) as draft, wave.open(str(draft), "wb") as out:
         out.setparams((1, 2, SAMPLE_RATE, 0, "NONE", ""))
@@ -170,7 +175,6 @@ def _resampled(frames: Iterator[av.AudioFrame], channel: int | None) -> Iterator
         if form != (form := (frame.format.name, frame.layout.name, frame.sample_rate)):
             if resampler:
                 yield None, convert(None)
-            # Its own threads would live until the garbage collector comes by: thousands, after a corpus of clips.
-            resampler = av.AudioResampler("fltp", frame.layout, SAMPLE_RATE, threads=1)
+            resampler = new_resampler(frame.layout)
         yield frame.time, convert(frame)
     yield None, convert(None)

@@ -5,19 +5,18 @@ import os
 import socket
 import tempfile
 from contextlib import closing
-from importlib.util import find_spec
 from pathlib import Path
 
 from harkje.cli import log
 from harkje.cli.live import SOURCE_HELP, add_live_options, positive
 from harkje.cli.subtitles import language_code
 from harkje.errors import HarkjeError
+from harkje.extras import require_extra
 from harkje.files import read_text
 from harkje.server.settings import ServerSettings
 from harkje.subtitles.profiles import PROFILES
 
 MIN_TOKEN = 16  # characters
-_NEEDED = ("fastapi", "uvicorn", "python_multipart", "websockets")
 _DEFAULTS = ServerSettings()
 
 
@@ -44,8 +43,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def _serve(arguments: argparse.Namespace) -> None:
-    if not all(map(find_spec, _NEEDED)):
-        raise HarkjeError("the server is an extra; install it with: pip install 'harkje[serve]'")
+    require_extra("serve", "the server")
     arguments.token = _token(arguments)
     if arguments.certificate:
         _check_certificate(arguments.certificate)

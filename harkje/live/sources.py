@@ -15,7 +15,7 @@ from threading import Event, Thread
 import av
 import numpy as np
 
-from harkje.audio.media import SAMPLE_RATE, Samples, live_samples
+from harkje.audio.media import SAMPLE_RATE, Samples, live_samples, new_resampler
 from harkje.errors import HarkjeError
 
 RATES = range(8000, 192_001)
@@ -102,7 +102,7 @@ class Pcm:
 
     def __init__(self, rate: int) -> None:
         self.rate, self._odd = rate, b""
-        self._resampler = av.AudioResampler("flt", "mono", SAMPLE_RATE)
+        self._resampler = new_resampler("mono")
 
     def __call__(self, data: bytes) -> Samples:
         data = self._odd + data

@@ -4,7 +4,6 @@ import json
 import math
 import zlib
 from collections.abc import Sequence
-from itertools import pairwise
 from statistics import fmean
 from string import ascii_uppercase
 from typing import Any
@@ -13,7 +12,8 @@ from starlette.responses import JSONResponse, PlainTextResponse, Response
 
 from harkje.subtitles.formats import render
 from harkje.subtitles.profiles import Profile
-from harkje.subtitles.words import ends_sentence, main_language, paragraphs, shown_words, text_of
+from harkje.subtitles.sentences import sentences
+from harkje.subtitles.words import main_language, shown_words, text_of
 from harkje.transcript import Transcript, Word
 
 RESPONSE_FORMATS = ("json", "text", "srt", "vtt", "verbose_json", "diarized_json")
@@ -35,7 +35,7 @@ def reply(transcript: Transcript, kind: str, granularities: Sequence[str], profi
     if "word" in granularities:
         body["words"] = [{"word": word.text, **_times([word])} for word in words]
     if "segment" in granularities or not granularities:
-        body["segments"] = [_segment(number, sentence) for number, sentence in enumerate(_sentences(words))]
+        body["segments"] = [_segment(number, sentence) for number, sentence in enumerate(sentences(words))]
     return JSONResponse(body | {"language": main_language(words)})
 
 
@@ -45,20 +45,10 @@ def events(transcript: Transcript, kind: str) -> Response:
     if kind == "diarized_json":
         parts = _turns(words)
     else:
-        texts = (" " * (number > 0) + text_of(sentence) for number, sentence in enumerate(_sentences(words)))
+        texts = (" " * (number > 0) + text_of(sentence) for number, sentence in enumerate(sentences(words)))
         parts = [{"type": "transcript.text.delta", "delta": text} for text in texts]
     done = {"type": "transcript.text.done", "text": text_of(words), "languages": _languages(words)}
     return Response("".join(f"data: {json.dumps(part)}\n\n" for part in [*parts, done]), media_type="text/event-stream")
-
-
-def _sentences(words: Sequence[Word]) -> list[Sequence[Word]]:
-    return [
-        paragraph[first:last]
-        for paragraph in paragraphs(words)
-        for first, last in pairwise(
-            [0, *(place for place, word in enumerate(paragraph[:-1], 1) if ends_sentence(word)), len(paragraph)]
-        )
-    ]
 
 
 def _segment(number: int, words: Sequence[Word]) -> dict[str, Any]:
@@ -87,7 +77,7 @@ def _turns(words: Sequence[Word]) -> list[dict[str, Any]]:
             "speaker": labels[sentence[0].speaker],
             "text": text_of(sentence),
         }
-        for number, sentence in enumerate(_sentences(words))
+        for number, sentence in enumerate(sentences(words))
     ]
 
 
