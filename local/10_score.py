@@ -64,7 +64,8 @@ def run(stage: Stage) -> None:
         # Not every corpus names its speakers and meetings.
         by = [one for one in settings.by if one in references.columns or one not in ("speaker", "meeting")]
         columns = corpora | group_by(by, references, languages)
-        analysis = analyse(references.texts, outputs[-1], languages, columns, terms or None, *outputs[:-1])
+        first_pass = outputs[0] if len(outputs) > 1 else None
+        analysis = analyse(references.texts, outputs[-1], languages, columns, terms or None, against=first_pass)
         write_json(stage.output / f"{split}.json", analysis.figures)
         title = f"{split}, after {systems[-1]}"
         write_page(stage.output / f"{split}.html", title, analysis, references.places, settings.audio_minutes)

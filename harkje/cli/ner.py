@@ -51,7 +51,7 @@ def _propose(arguments: argparse.Namespace) -> None:
         raise HarkjeError("this exists, and may hold someone's corrections; remove it, or name another", output)
     inputs = Inputs(arguments)
     references = inputs.references
-    alignments = align(references.texts, inputs.hypotheses[0], inputs.languages)
+    alignments = align(references.texts, inputs.hypotheses, inputs.languages)
     rows = sheet_rows(alignments, references.places, TermList(inputs.terms or ()), references.path.stem)
     write(output, rows)
     log.info("In %s, correct each row's class and severity, and put an x under 'checked'.", output)

@@ -31,7 +31,7 @@ def _score(arguments: argparse.Namespace) -> None:
 
     if arguments.html and arguments.html.suffix.lower() not in (".html", ".htm"):
         raise HarkjeError("the report is a web page; end its name with .html", arguments.html)
-    inputs = Inputs(arguments, *filter(None, [arguments.against]))
+    inputs = Inputs(arguments, arguments.against)
     columns = {}
     if arguments.by:
         from harkje.scoring.columns import group_by
@@ -40,7 +40,7 @@ def _score(arguments: argparse.Namespace) -> None:
     if arguments.details or arguments.terms or arguments.against or arguments.html:
         figures = _analyse(arguments, inputs, columns)
     else:
-        figures = figures_of(score(inputs.references.texts, inputs.hypotheses[0], inputs.languages, columns))
+        figures = figures_of(score(inputs.references.texts, inputs.hypotheses, inputs.languages, columns))
     if arguments.json:
         print(json.dumps(figures, ensure_ascii=False, indent=1))
     else:
@@ -52,8 +52,8 @@ def _score(arguments: argparse.Namespace) -> None:
 def _analyse(arguments: argparse.Namespace, inputs: Inputs, columns: dict[str, dict[str, str]]) -> dict:
     from harkje.scoring.analysis import analyse
 
-    references, (hypotheses, *others) = inputs.references, inputs.hypotheses
-    analysis = analyse(references.texts, hypotheses, inputs.languages, columns, inputs.terms, *others)
+    references = inputs.references
+    analysis = analyse(references.texts, inputs.hypotheses, inputs.languages, columns, inputs.terms, inputs.against)
     if arguments.html:
         from harkje.scoring.page.clips import located
         from harkje.scoring.page.render import write_page

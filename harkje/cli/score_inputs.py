@@ -34,8 +34,9 @@ def add_inputs(parser: argparse.ArgumentParser) -> None:
 
 
 class Inputs:
-    def __init__(self, arguments: argparse.Namespace, *others: Path) -> None:
-        """`hypotheses` has those of HYP, then those of `others`, each under the references' ids."""
+    """`hypotheses` and another system's, `against`, are texts under the ids of `references`."""
+
+    def __init__(self, arguments: argparse.Namespace, against: Path | None = None) -> None:
         from harkje.scoring.figures import warn_of_unpaired
         from harkje.scoring.pairing import pair
         from harkje.scoring.presets import rewriter
@@ -47,8 +48,8 @@ class Inputs:
             raise HarkjeError("there are no references; write an id and its words on each line", references.path)
         if not arguments.hypothesis and not references.has_both_sides:
             raise HarkjeError("name the hypotheses too, or use a table with the columns reference and hypothesis")
-        paths = arguments.hypothesis or arguments.reference, *others
-        systems = [read_transcripts(path, "hypothesis", arguments.plain) for path in paths]
+        paths = arguments.hypothesis or arguments.reference, against
+        systems = [read_transcripts(path, "hypothesis", arguments.plain) for path in paths if path]
         for path in arguments.manifest:
             from harkje.scoring.manifests import add_manifest
 
@@ -61,9 +62,10 @@ class Inputs:
             self.languages |= side.languages | evident_tags(side.texts.values())
         rewrite = rewriter(self.languages, arguments.preset, arguments.spell_out)
         references.texts = {key: rewrite(text) for key, text in references.texts.items()}
-        self.hypotheses = [pair(references, system, self.languages, rewrite) for system in systems]
-        for texts in self.hypotheses:
+        paired = [pair(references, system, self.languages, rewrite) for system in systems]
+        for texts in paired:
             warn_of_unpaired(references.texts, texts)
+        self.hypotheses, self.against = paired[0], paired[1] if against else None
         self.terms = None
         if arguments.terms:
             from harkje.decoder.terms import read_terms

@@ -182,6 +182,8 @@ def _check(arguments: argparse.Namespace) -> int:
         for breach in found:
             print(f"{path}:{breach.line}: {breach.kind}: {breach.detail}")
         kinds = ", ".join(f"{kind} {count}" for kind, count in Counter(breach.kind for breach in found).most_common())
-        print(f"{path}: {len(cues)} cue{'s' * (len(cues) != 1)}; " + (f"breaches: {kinds}" if found else "no breach"))
-        status = max(status, BREACH * bool(found))
+        verdict = f"breaches: {kinds}" if found else "no breach"
+        print(f"{path}: {len(cues)} {'cue' if len(cues) == 1 else 'cues'}; {verdict}")
+        if found:
+            status = max(status, BREACH)
     return status

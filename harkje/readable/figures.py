@@ -54,7 +54,7 @@ class _Figures:
             return []
         if found and found[-1].end == conjunction and found[-1].text.isdigit():
             small = [found.pop()]
-        hyphen = "-" * second.text.endswith(self.rules.glued)
+        hyphen = "-" if second.text.endswith(self.rules.glued) else ""
         return [first._replace(text=first.text + hyphen) for first in small if first.end == conjunction]
 
     def _number(self, start: int) -> Number | None:
@@ -111,8 +111,9 @@ class _Figures:
         return Form(start, year.end, f"{century.value}{year.value}") if is_year else None
 
     def _amount(self, start: int, number: Number) -> Form | None:
-        (value, end), scale = number, ""
-        decimals, end = self._decimals(end)
+        """Such as `150`, `3,5%`, `€ 2,5 miljoen`, `€ 12,50`, and the day in `3 maart`."""
+        value, scale = number.value, ""
+        decimals, end = self._decimals(number.end)
         if decimals and self._millions(end):
             scale, end = f" {self.words[end]}", end + 1
         elif (size := self._millions(end - 1)) and value % size == 0:
@@ -120,19 +121,31 @@ class _Figures:
             if is_vague or end == start + 1:
                 return None
             value, scale = value // size, f" {self.words[end - 1]}"
-        sign = self.rules.signs.get(self.words[end], "")
-        if sign:
-            is_money, end = sign.replace("{}", "").strip() in self.pack.currencies, end + 1
-            cents = self.numbers.read(self.words, end) if is_money and not (decimals or scale) else None
-            if cents and 10 <= cents.value < 100 and self.words[cents.end] not in self.rules.signs:
-                decimals, end = str(cents.value), cents.end + (self.words[cents.end] in self.pack.cents.split("|")[-1:])
+        if sign := self.rules.signs.get(self.words[end], ""):
+            end += 1
+            is_money = sign.replace("{}", "").strip() in self.pack.currencies
+            if is_money and not (decimals or scale):
+                decimals, end = self._cents(end)
         is_day = self.words[end] in self.pack.months and not self.pack.ordinal_days
         is_round_word = value in (100, 1000) and end == start + 1
         if not (sign or decimals or scale or is_day) and (value <= IN_WORDS or is_round_word):
             return None
-        mark = self.pack.decimal_mark
-        whole = f"{value:,}".replace(",", ",."[mark == ","]) if value >= (1000 if sign else 10_000) else str(value)
-        return Form(start, end, (sign or "{}").format(whole + (mark + decimals if decimals else "") + scale))
+        digits = self._grouped(value) if value >= (1000 if sign else 10_000) else str(value)  # but the year 2025
+        if decimals:
+            digits += self.pack.decimal_mark + decimals
+        return Form(start, end, (sign or "{}").format(digits + scale))
+
+    def _grouped(self, value: int) -> str:
+        grouped = f"{value:,}"
+        return grouped.replace(",", ".") if self.pack.decimal_mark == "," else grouped
+
+    def _cents(self, place: int) -> tuple[str, int]:
+        """The digits of the cents after the name of a currency, and where they end."""
+        cents = self.numbers.read(self.words, place)
+        if not cents or not 10 <= cents.value < 100 or self.words[cents.end] in self.rules.signs:
+            return "", place
+        is_named = self.words[cents.end] == self.pack.cents.split("|")[-1]
+        return str(cents.value), cents.end + 1 if is_named else cents.end
 
     def _decimals(self, place: int) -> tuple[str, int]:
         """The digits after a spoken decimal mark, and where they end."""

@@ -42,9 +42,8 @@ class NumberWords:
             if (is_article and parts) or not (more := self.parts(words[place])):
                 break
             parts += more
-            if (value := self.value(parts)) is not None and (
-                value >= MILLION or words[start] not in self._rules.articles
-            ):
+            value = self.value(parts)
+            if value is not None and (value >= MILLION or words[start] not in self._rules.articles):
                 found = Number(value, place + 1)
         return found
 
@@ -52,10 +51,8 @@ class NumberWords:
         """What parts such as 2, 100, 50, 1000 add up to, if they are one number."""
         scale = max(parts)
         if scale < 100:
-            is_pair = (
-                self._units_follow_tens and len(parts) == 2 and parts[0] in range(20, 100, 10) and 0 < parts[1] < 10
-            )
-            return sum(parts) if len(parts) == 1 or is_pair else None
+            is_pair = len(parts) == 2 and parts[0] in range(20, 100, 10) and 0 < parts[1] < 10
+            return sum(parts) if len(parts) == 1 or (is_pair and self._units_follow_tens) else None
         place = parts.index(scale)
         before, after = parts[:place], parts[place + 1 :]
         times, rest = self.value(before) if before else 1, self.value(after) if after else 0

@@ -36,7 +36,7 @@ def warn_of_unpaired(references: Mapping[str, str], hypotheses: Mapping[str, str
         (hypotheses, references, "missing from the references, so not scored"),
     ):
         if ids := [key for key in ours if key not in theirs]:
-            shown = " ".join(ids[:_IDS_SHOWN]) + " ..." * (len(ids) > _IDS_SHOWN)
+            shown = " ".join(ids[:_IDS_SHOWN]) + (" ..." if len(ids) > _IDS_SHOWN else "")
             log.warning("warning: ids %s (%d): %s", consequence, len(ids), shown)
 
 

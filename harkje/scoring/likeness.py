@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from functools import cache
 
-from harkje.lexicon.compounds import MIN_PART
+from harkje.lexicon.packs import MIN_PART
 from harkje.lexicon.packs import compound_rules, letters
 from harkje.lexicon.units import MAX_WORD, without_accents
 from harkje.lexicon.variants import MAX_OMITTED, MIN_LENGTH, read_variants

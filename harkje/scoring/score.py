@@ -16,6 +16,7 @@ Columns = Mapping[str, Mapping[str, str]]  # for each column, such as `speaker`,
 Tagged = list[tuple[str, str]]  # words or letters, each with its language
 
 MAX_WORDS = 250_000  # in one utterance: a day and a night of speech
+MAX_CHARACTERS = 3_000_000  # tags included
 MIXED, UNKNOWN = "mixed", "unknown"
 MOST = 0.8  # of the distinct words
 _SUFFIX = re.compile(r".-([a-z]{2,3})$")
@@ -71,8 +72,9 @@ def score(
 
 def refuse_endless(*sides: Mapping[str, str]) -> None:
     for key, text in chain.from_iterable(side.items() for side in sides):
-        if len(text) > MAX_WORDS and (len(text) > 20 * MAX_WORDS or len(text.split()) > MAX_WORDS):
-            raise HarkjeError(f"'{key}' has over {MAX_WORDS:,} words; divide it over several utterances")
+        if len(text) > MAX_CHARACTERS or (len(text) > MAX_WORDS and len(text.split()) > MAX_WORDS):
+            problem = f"'{key}' has over {MAX_WORDS:,} words or {MAX_CHARACTERS:,} characters"
+            raise HarkjeError(f"{problem}; divide it over several utterances")
 
 
 def evident_tags(texts: Iterable[str]) -> set[str]:

@@ -42,16 +42,19 @@ def _cue_costs(words: Sequence[Word], profile: Profile) -> tuple[np.ndarray, np.
     """For each first word and each number of words: the cost of that cue, and the words on its first line."""
     count, line = len(words), profile.line
     starts, ends = np.array([(word.start, word.end) for word in words]).T
+    # Running totals, so that a cue's characters, words and sentences are each one subtraction.
     offsets = np.cumsum([0, *(len(word.text) + 1 for word in words)])
     tokens = np.cumsum([0, *(word.text.count(" ") + 1 for word in words)])
     sentences = np.cumsum([0, *map(ends_sentence, words)])
     next_starts = np.append(starts[1:], ends[-1] + LONG_PAUSE)
     pauses = np.clip(next_starts - ends, 0, LONG_PAUSE)
     turns = [before.speaker != after.speaker for before, after in pairwise(words)]
+    # A cue's words have the same number of walls before them.
     walls = np.cumsum(np.append(False, np.logical_or(turns, pauses[:-1] >= LONG_PAUSE)))
     breaks = _break_costs(words) - PAUSE * pauses
     line_breaks = LINE_BREAK * np.maximum(breaks - AFTER_SENTENCE, 0)
 
+    # The most words that fit on two lines anywhere.
     most = int((np.searchsorted(offsets, offsets + 2 * line + 2, "right") - 1 - np.arange(count + 1)).max())
     costs, first_lines = np.full((count, most), np.inf, np.float32), np.zeros((count, most), np.uint8)
     for size in range(1, most + 1):
@@ -63,6 +66,7 @@ def _cue_costs(words: Sequence[Word], profile: Profile) -> tuple[np.ndarray, np.
         end, last = first + size, first + size - 1
         length = offsets[end] - offsets[first] - 1
 
+        # Each place for the line break, by each first word.
         cut = first + np.arange(1, size + 1)[:, None]
         upper, lower = offsets[cut] - offsets[first] - 1, offsets[end] - offsets[cut] - 1
         layouts = line_breaks[cut - 1] + UNEVEN_LINES * ((upper - lower) / line) ** 2
@@ -71,11 +75,12 @@ def _cue_costs(words: Sequence[Word], profile: Profile) -> tuple[np.ndarray, np.
         first_lines[first, size - 1] = layouts.argmin(0) + 1
 
         needed = np.maximum(np.maximum(*profile.reading_times(length, tokens[end] - tokens[first])), profile.shortest)
+        inner_ends = sentences[last] - sentences[first]  # these count double if the cue stops in mid-sentence
         costs[first, size - 1] = (
             1
             + layouts.min(0)
             + breaks[last]
-            + SENTENCE_IN_CUE * (sentences[last] - sentences[first]) * (2 - (sentences[end] - sentences[last]))
+            + SENTENCE_IN_CUE * inner_ends * (2 - (sentences[end] - sentences[last]))
             + UNUSED_ROOM * (1 - length / (2 * line + 1)) ** 2
             + HURRY * np.maximum(needed + profile.gap - (next_starts[last] - starts[first]), 0)
         )

@@ -31,11 +31,14 @@ def as_json(transcript: Transcript) -> str:
         }
         for word in transcript.words
     ]
-    stored = {"format": FORMAT_VERSION, "duration": round(transcript.duration, 3), "text": transcript.text}
-    return (
-        json.dumps({**stored, "written": transcript.readable().text, "words": words}, ensure_ascii=False, indent=1)
-        + "\n"
-    )
+    stored = {
+        "format": FORMAT_VERSION,
+        "duration": round(transcript.duration, 3),
+        "text": transcript.text,
+        "written": transcript.readable().text,
+        "words": words,
+    }
+    return json.dumps(stored, ensure_ascii=False, indent=1) + "\n"
 
 
 def as_ctm(transcript: Transcript, recording: str = "recording") -> str:

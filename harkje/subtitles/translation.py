@@ -1,12 +1,13 @@
 """Translated subtitles: sentences are translated whole, and their words share the time of the original."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 import numpy as np
 
 from harkje.readable.packs import languages_of
-from harkje.subtitles.words import ends_sentence, main_language, paragraphs, shown_words, text_of
+from harkje.subtitles.sentences import sentences
+from harkje.subtitles.words import main_language, shown_words, text_of
 from harkje.transcript import Transcript, Word
 
 MAX_WORDS = 80  # of a sentence; translation models drop parts of longer ones
@@ -17,22 +18,15 @@ def translated(transcript: Transcript, translate: Translate, target: str) -> Tra
     """The transcript in the target language. A sentence that is mostly in that language stays as it is."""
     words = shown_words(transcript)
     words = [replace(word, language=language) for word, language in zip(words, languages_of(words), strict=True)]
-    sentences = [sentence for paragraph in paragraphs(words) for sentence in _sentences(paragraph)]
-    sources = list(map(main_language, sentences))
+    parts = [whole[at : at + MAX_WORDS] for whole in sentences(words) for at in range(0, len(whole), MAX_WORDS)]
+    sources = list(map(main_language, parts))
     for source in sorted(set(sources) - {target}):
         places = [place for place, language in enumerate(sources) if language == source]
-        for place, text in zip(places, translate([text_of(sentences[at]) for at in places], source), strict=True):
-            sentences[place] = _timed(text.split(), sentences[place], target) if text.strip() else sentences[place]
+        for place, text in zip(places, translate([text_of(parts[place]) for place in places], source), strict=True):
+            if text.strip():
+                parts[place] = _timed(text.split(), parts[place], target)
     # With written forms, so that nothing punctuates these words again.
-    return replace(transcript, words=tuple(replace(word, written=word.text) for words in sentences for word in words))
-
-
-def _sentences(words: Sequence[Word]) -> Iterator[Sequence[Word]]:
-    first = 0
-    for end, word in enumerate(words, 1):
-        if ends_sentence(word) or end - first == MAX_WORDS or end == len(words):
-            yield words[first:end]
-            first = end
+    return replace(transcript, words=tuple(replace(word, written=word.text) for part in parts for word in part))
 
 
 def _timed(texts: Sequence[str], original: Sequence[Word], language: str) -> list[Word]:

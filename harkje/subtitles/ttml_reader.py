@@ -35,7 +35,7 @@ def _text(element: Any) -> str:
     """With a null, which XML cannot hold, for each line break."""
     kind = str(element.tag).rpartition("}")[2]
     if kind not in ("p", "span"):
-        return "\0" * (kind == "br")
+        return "\0" if kind == "br" else ""
     return (element.text or "") + "".join(_text(child) + (child.tail or "") for child in element)
 
 
@@ -46,7 +46,8 @@ class _Clock:
         try:
             above, below = map(int, stated.get("frameRateMultiplier", "1 1").split())
             frame = below / above / int(stated.get("frameRate", 30))
-            tick = 1 / int(stated["tickRate"]) if "tickRate" in stated else frame if "frameRate" in stated else 1
+            default_tick = frame if "frameRate" in stated else 1
+            tick = 1 / int(stated["tickRate"]) if "tickRate" in stated else default_tick
         except (ValueError, ArithmeticError):
             raise HarkjeError(
                 "write the frame and tick rates as whole numbers above 0", path, root.sourceline

@@ -21,9 +21,7 @@ def _line(words: Sequence[Word]) -> str:
 
 
 def _span(name: str, annotation: str, markup: str) -> str:
-    # A tag that ends in two hyphens would make an arrow, which no cue may hold.
-    return (
-        f"<{name} {escape(annotation, quote=False)}{' ' * annotation.endswith('--')}>{markup}</{name}>"
-        if annotation
-        else markup
-    )
+    if not annotation:
+        return markup
+    space = " " if annotation.endswith("--") else ""  # or the tag would end in an arrow, which no cue may hold
+    return f"<{name} {escape(annotation, quote=False)}{space}>{markup}</{name}>"

@@ -2,6 +2,7 @@
 
 import re
 import textwrap
+import unicodedata
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import groupby, pairwise
@@ -68,4 +69,6 @@ def main_language(words: Sequence[Word]) -> str:
 
 
 def _printable(text: str) -> str:
-    return text if text.isalpha() or not text else " ".join(_UNPRINTABLE.sub(" ", text).split())
+    if text.isalpha() or not text:
+        return text
+    return " ".join(_UNPRINTABLE.sub(" ", unicodedata.normalize("NFC", text)).split())

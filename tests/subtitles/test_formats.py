@@ -129,6 +129,10 @@ def test_cues_that_are_made_already_get_the_same_escapes(spoken, kind):
     assert re.sub(rb"[\d:.,]{12}", b"", content) == re.sub(rb"[\d:.,]{12}", b"", render(transcript, kind))
 
 
+def test_an_accent_that_was_typed_apart_is_one_character(spoken):
+    assert render(spoken("hu\u0302s", speaker="Rene\u0301"), "txt").decode() == "Ren\u00e9: h\u00fbs\n"
+
+
 def test_silence_gives_no_text_and_no_cues():
     silence = Transcript((), 600.0)
     assert [render(silence, kind) for kind in ("txt", "srt", "ctm", "vtt")] == [b"", b"", b"", b"WEBVTT\n"]

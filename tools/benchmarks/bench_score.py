@@ -13,6 +13,7 @@ from pathlib import Path
 from measure import HARKJE, Run, print_table, run
 
 import harkje
+from harkje.files import write_text
 from harkje.scoring.errors import scoring_words
 from harkje.scoring.score import score
 from harkje.tables import read_table, write_keyed
@@ -24,7 +25,10 @@ texts = ([line.partition(" ")[2].strip() for line in open(path, encoding="utf-8"
 counts = jiwer.process_words(*texts)
 print(counts.substitutions + counts.deletions + counts.insertions)
 """
+SCORERS = ("Harkje", "jiwer", "sclite")
+TIMED = (*SCORERS, "--details", "--html")
 Pairs = list[tuple[str, str]]
+Command = tuple[str | Path, ...]
 
 
 def read_pairs(path: Path) -> Pairs:
@@ -39,35 +43,44 @@ def joined(pairs: Pairs, words: int) -> Pairs:
     return [tuple(" ".join(side) for side in zip(*pairs[:count], strict=True))]
 
 
-def fastest(*command: str | Path) -> Run:
+def fastest(command: Command) -> Run:
+    """The best of nine runs, or the only one of a slow command."""
     first = run(*command)
-    again = [run(*command) for _ in range(8 if first.seconds < 0.5 else 1)]
-    return min(first, *again, key=lambda one: one.seconds)
+    again = [run(*command) for _ in range(8 if first.seconds < 0.9 else 0)]
+    return min([first, *again], key=lambda one: one.seconds)
 
 
-def compare(
-    pairs: Pairs, folder: Path, with_sclite: bool, with_details: bool
-) -> tuple[dict, dict[str, tuple[int, Run]]]:
-    """Our figures, and each scorer's error count and run."""
-    reference, hypothesis = folder / "reference", folder / "hypothesis"
-    for path, texts in zip((reference, hypothesis), zip(*pairs, strict=True), strict=True):
+def write_pairs(pairs: Pairs, folder: Path) -> tuple[Path, Path]:
+    """The references and hypotheses as Kaldi text, and beside that in sclite's format."""
+    paths = folder / "reference", folder / "hypothesis"
+    for path, texts in zip(paths, zip(*pairs, strict=True), strict=True):
         write_keyed(path, {f"s-{number}": text for number, text in enumerate(texts)})
-        path.with_suffix(".trn").write_text("".join(f"{text} (s-{number})\n" for number, text in enumerate(texts)))
-    ours = fastest(*HARKJE, "score", reference, hypothesis, "--json")
-    jiwer = fastest(sys.executable, "-c", JIWER, reference, hypothesis)
-    figures = json.loads(ours.output)
-    results = {"Harkje": (figures["errors"], ours), "jiwer": (int(jiwer.output), jiwer)}
-    if with_details:
-        details = fastest(*HARKJE, "score", reference, hypothesis, "--json", "--details")
-        results["Harkje --details"] = json.loads(details.output)["errors"], details
-        page = run(*HARKJE, "score", reference, hypothesis, "--json", "--html", folder / "report.html")
-        results["Harkje --html"] = json.loads(page.output)["errors"], page
-    if with_sclite and shutil.which("sctk"):
+        write_text(path.with_suffix(".trn"), "".join(f"{text} (s-{number})\n" for number, text in enumerate(texts)))
+    return paths
+
+
+def commands(pairs: Pairs, folder: Path) -> dict[str, Command]:
+    reference, hypothesis = write_pairs(pairs, folder)
+    ours = (*HARKJE, "score", reference, hypothesis, "--json")
+    found = {"Harkje": ours, "jiwer": (sys.executable, "-c", JIWER, reference, hypothesis)}
+    if len(pairs) > 1 and shutil.which("sctk"):  # for one long utterance, its table would take gigabytes
         files = ("-r", f"{reference}.trn", "trn", "-h", f"{hypothesis}.trn", "trn")
-        sclite = fastest("sctk", "sclite", *files, "-i", "rm", "-e", "utf-8", "-o", "rsum", "stdout")
-        total = next(line for line in sclite.output.splitlines() if "| Sum" in line)
-        results["sclite"] = int(re.findall(r"\d+", total)[6]), sclite
-    return figures, results
+        found["sclite"] = ("sctk", "sclite", *files, "-i", "rm", "-e", "utf-8", "-o", "rsum", "stdout")
+    return found | {"--details": (*ours, "--details"), "--html": (*ours, "--html", folder / "report.html")}
+
+
+def count_row(name: str, pairs: Pairs, folder: Path) -> list[object]:
+    outputs = {scorer: run(*line).output for scorer, line in commands(pairs, folder).items() if scorer in SCORERS}
+    ours, sclite = json.loads(outputs["Harkje"]), re.search(r"\| Sum .*", outputs.get("sclite", ""))
+    errors = ours["errors"], int(outputs["jiwer"]), re.findall(r"\d+", sclite[0])[6] if sclite else "-"
+    return [name, ours["words"], *errors, f"{ours['wer']:.2f}", PUBLISHED.get(name, "-")]
+
+
+def time_row(pairs: Pairs, folder: Path) -> list[object]:
+    runs = {scorer: fastest(command) for scorer, command in commands(pairs, folder).items()}
+    shown = {scorer: f"{one.seconds:.3f} s, {one.peak_mib:.0f} MiB" for scorer, one in runs.items()}
+    words = json.loads(runs["Harkje"].output)["words"]
+    return [f"{len(pairs):,}", f"{words:,}", *(shown.get(scorer, "-") for scorer in TIMED)]
 
 
 def in_python(pairs: Pairs) -> list[object]:
@@ -77,7 +90,7 @@ def in_python(pairs: Pairs) -> list[object]:
     references, hypotheses = map(list, zip(*pairs, strict=True))
     by_id = [dict(enumerate(side)) for side in (references, hypotheses)]
     calls = lambda: score(*by_id, ()), lambda: jiwer.process_words(references, hypotheses)
-    return [f"{len(pairs):,}", *(f"{min(timeit.repeat(call, number=1, repeat=3)):.3f} s" for call in calls)]
+    return [f"{len(pairs):,}", *(f"{min(timeit.repeat(call, number=1, repeat=3)):.4f} s" for call in calls)]
 
 
 def main() -> None:
@@ -86,26 +99,14 @@ def main() -> None:
     outputs = parser.parse_args().data / "asr_output"
     systems = {name: read_pairs(outputs / f"fy_xlsr_{name}.tsv") for name in PUBLISHED}
     compileall.compile_dir(Path(harkje.__file__).parent, quiet=1)  # as pip has done for jiwer
-    many = systems["1b_1h"] * 10
-    jobs = {
-        **{name: (pairs, True) for name, pairs in systems.items()},
-        "1b_1h, 10 times": (many, False),
-        "1b_1h, joined": (joined(many, 40_000), False),  # sclite's table would take gigabytes
-    }
-    scorers, counts, times = ("Harkje", "jiwer", "sclite"), [], []
-    timed = (*scorers, "Harkje --details", "Harkje --html")
+    usual = systems["1b_1h"]
+    sizes = usual[:100], usual, usual * 10, joined(usual * 10, 40_000)
     with tempfile.TemporaryDirectory() as folder:
-        for name, (pairs, with_sclite) in jobs.items():
-            figures, results = compare(pairs, Path(folder), with_sclite, name in ("1b_1h", "1b_1h, joined"))
-            errors = [results[scorer][0] if scorer in results else "-" for scorer in scorers]
-            counts.append([name, figures["words"], *errors, f"{figures['wer']:.2f}", PUBLISHED.get(name, "-")])
-            if name.startswith("1b_1h"):
-                runs = {scorer: f"{one.seconds:.3f} s, {one.peak_mib:.0f} MiB" for scorer, (_, one) in results.items()}
-                times.append([f"{len(pairs):,}", f"{figures['words']:,}", *(runs.get(one, "-") for one in timed)])
-    print_table(["Output", "Words", *(f"Errors, {scorer}" for scorer in scorers), "WER", "Published"], counts)
-    print_table(["Utterances", "Words", *timed], times)
-    calls = systems["1b_1h"], many, jobs["1b_1h, joined"][0]
-    print_table(["Utterances", "`score` in Python", "`jiwer.process_words`"], list(map(in_python, calls)))
+        checked = systems | {"1b_1h, joined": sizes[-1]}
+        counts = [count_row(name, pairs, Path(folder)) for name, pairs in checked.items()]
+        print_table(["Output", "Words", *(f"Errors, {scorer}" for scorer in SCORERS), "WER", "Published"], counts)
+        print_table(["Utterances", "Words", *TIMED], [time_row(pairs, Path(folder)) for pairs in sizes])
+    print_table(["Utterances", "`score` in Python", "`jiwer.process_words`"], list(map(in_python, sizes)))
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""Diarization error on joined clips and on meetings, and time and memory on long recordings."""
+"""Diarization error on joined clips and on meetings, and its time: alone, and as part of `transcribe`."""
 
 import argparse
 import random
@@ -23,24 +23,38 @@ PARTS = ("diarization error rate", "confusion", "missed detection", "false alarm
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("what", choices=("error", "length"))
+    parser.add_argument("what", choices=("error", "length", "cost"))
     parser.add_argument("data", type=Path, help="the folder that holds speech/en-librispeech and speech/en-ami")
     parser.add_argument("--splits", nargs="+", default=["dev", "test"], help="of LibriSpeech")
     parser.add_argument("--minutes", type=float, nargs="+", default=[10], help="of joined clips")
     parser.add_argument("--embedder", default="resemblyzer")
+    parser.add_argument("--model", type=Path, help="for `cost`, which joins Dutch Common Voice clips")
     arguments = parser.parse_args()
-    folder = arguments.data / "speech/en-librispeech"
-    rows = (row for split in arguments.splits for _, row in read_table(folder / f"{split}.tsv", ["path", "speaker"]))
-    clips = [(folder / row["path"], row["speaker"]) for row in rows]
+    if arguments.what == "cost" and not arguments.model:
+        parser.error("`cost` needs --model")
+    clips = dutch_clips(arguments.data) if arguments.what == "cost" else english_clips(arguments.data, arguments.splits)
     with tempfile.TemporaryDirectory() as scratch:
         meetings = [join(clips, length, Path(scratch, f"{length:g}-minutes.wav")) for length in arguments.minutes]
         if arguments.what == "length":
             lengths(meetings, arguments.embedder)
+        elif arguments.what == "cost":
+            costs(meetings, arguments.model)
         else:
             sets = {f"LibriSpeech, joined, {path.stem}": [path] for path in meetings}
-            errors(
-                sets | {"AMI": sorted(arguments.data.glob("speech/en-ami/*.opus"))}, arguments.embedder, Path(scratch)
-            )
+            sets["AMI"] = sorted(arguments.data.glob("speech/en-ami/*.opus"))
+            errors(sets, arguments.embedder, Path(scratch))
+
+
+def english_clips(data: Path, splits: Sequence[str]) -> Clips:
+    folder = data / "speech/en-librispeech"
+    rows = (row for split in splits for _, row in read_table(folder / f"{split}.tsv", ["path", "speaker"]))
+    return [(folder / row["path"], row["speaker"]) for row in rows]
+
+
+def dutch_clips(data: Path) -> Clips:
+    folder = data / "speech/commonvoice/nl"
+    rows = read_table(folder / "dev.tsv", ["path", "client_id"])
+    return [(folder / "clips" / row["path"], row["client_id"]) for _, row in rows]
 
 
 def join(clips: Clips, minutes: float, path: Path) -> Path:
@@ -80,6 +94,18 @@ def lengths(meetings: list[Path], embedder: str) -> None:
         figures = score([(path, path.with_suffix(".found"))])[:3]
         rows.append([path.stem, f"{done.seconds:.1f}", f"{done.cpu_seconds:.1f}", f"{done.peak_mib:.0f}", *figures])
     print_table(["Recording", "Seconds", "CPU seconds", "Peak MiB", "Speakers", "Found", PARTS[0]], rows)
+
+
+def costs(meetings: list[Path], model: Path) -> None:
+    """With `--fast`, of which the speakers take the largest share. Each command runs twice, in turn with the other."""
+    rows = []
+    for path in meetings:
+        command = (*HARKJE, "transcribe", path, "--model", model, "-o", path.parent, "--fast", "--force")
+        runs = [run(*command, *options) for options in [(), ("--speakers",)] * 2]
+        plain, with_speakers = (min(one.seconds for one in runs[first::2]) for first in (0, 1))
+        shown = (f"{one.seconds:.1f} s, {one.peak_mib:.0f} MiB" for one in runs)
+        rows.append([path.stem, *shown, f"{with_speakers / plain - 1:.0%}"])
+    print_table(["Recording", *["--fast", "--fast --speakers"] * 2, "More time, best against best"], rows)
 
 
 def score(pairs: Sequence[tuple[Path, Path]]) -> list[object]:

@@ -1,4 +1,4 @@
-"""Capitals and punctuation on held-out text, and the share of cues that meet each profile."""
+"""Capitals and punctuation on held-out text, the share of cues that meet each profile, and the commands' times."""
 
 import argparse
 import time
@@ -10,7 +10,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import numpy as np
-from measure import print_table
+from measure import HARKJE, print_table, run
 
 from harkje.audio.pauses import PAUSE
 from harkje.readable.restorer import Restorer
@@ -126,6 +126,28 @@ def cues(arguments: argparse.Namespace) -> None:
     print_table(("Speech", *header, "CPU seconds an hour"), rows)
 
 
+def repeated(transcript: Transcript, seconds: float) -> Transcript:
+    starts = np.arange(0, seconds, transcript.duration).tolist()
+    words = (replace(word, start=at + word.start, end=at + word.end) for at in starts for word in transcript.words)
+    return Transcript(tuple(word for word in words if word.end <= seconds), seconds)
+
+
+def commands(arguments: argparse.Namespace) -> None:
+    transcript, rows = read_transcript(arguments.transcript), []
+    with TemporaryDirectory() as scratch:
+        saved = Path(scratch, "long.json")
+        for minutes in arguments.minutes:
+            write_transcript(long := repeated(transcript, 60 * minutes), saved)
+            render = (*HARKJE, "subtitles", "render", saved, "-o", scratch, "--format")
+            runs = [run(*render, kind) for kind in ("srt", "ttml", "docx")]
+            # Exit status 1 only says that a cue is too fast.
+            check = ("sh", "-c", '"$@"; [ $? -le 1 ]', "-", *HARKJE, "subtitles", "check")
+            runs += [run(*check, saved.with_suffix(suffix)) for suffix in (".srt", ".ttml")]
+            costs = (f"{one.seconds:.2f} s, {one.peak_mib:.0f} MiB" for one in runs)
+            rows.append([f"{minutes:g}", f"{len(long.words):,}", *costs])
+    print_table(("Minutes", "Words", "render srt", "render ttml", "render docx", "check srt", "check ttml"), rows)
+
+
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     jobs = parser.add_subparsers(required=True)
@@ -136,5 +158,9 @@ if __name__ == "__main__":
     job.add_argument("sources", type=Path, nargs="+", metavar="WORK|JSON")
     job.add_argument("--split", default="test")
     job.set_defaults(run=cues)
+    job = jobs.add_parser("commands", help="time `subtitles render` and `check` on a transcript that is repeated")
+    job.add_argument("transcript", type=Path, metavar="JSON")
+    job.add_argument("--minutes", type=float, nargs="+", default=[10, 240, 2400])
+    job.set_defaults(run=commands)
     arguments = parser.parse_args()
     arguments.run(arguments)

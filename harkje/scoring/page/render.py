@@ -1,5 +1,6 @@
 """Filling in the page. Jinja escapes every value, so users' text stays text."""
 
+import math
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import groupby
@@ -83,8 +84,10 @@ def _longest_bar(groups: dict[str, Figures]) -> float:
 
 
 def _histogram(utterances: Sequence[Errors]) -> dict[str, int]:
-    bins = Counter(min(11, -int(-one.wer // 10)) for one in utterances)
-    return {name: bins[index] for index, name in enumerate(["0", *(f"≤{top}" for top in range(10, 101, 10)), ">100"])}
+    """How many utterances have each WER."""
+    names = ["0", *(f"≤{top}" for top in range(10, 101, 10)), ">100"]
+    bins = Counter(min(math.ceil(one.wer / 10), len(names) - 1) for one in utterances)
+    return {name: bins[index] for index, name in enumerate(names)}
 
 
 def _stretches(steps: Sequence[Step]) -> Iterator[Stretch]:
