@@ -43,11 +43,8 @@ def joined(pairs: Pairs, words: int) -> Pairs:
     return [tuple(" ".join(side) for side in zip(*pairs[:count], strict=True))]
 
 
-def fastest(command: Command) -> Run:
-    """The best of nine runs, or the only one of a slow command."""
-    first = run(*command)
-    again = [run(*command) for _ in range(8 if first.seconds < 0.9 else 0)]
-    return min([first, *again], key=lambda one: one.seconds)
+def fastest(command: Command, runs: int) -> Run:
+    return min((run(*command) for _ in range(runs)), key=lambda one: one.seconds)
 
 
 def write_pairs(pairs: Pairs, folder: Path) -> tuple[Path, Path]:
@@ -77,7 +74,9 @@ def count_row(name: str, pairs: Pairs, folder: Path) -> list[object]:
 
 
 def time_row(pairs: Pairs, folder: Path) -> list[object]:
-    runs = {scorer: fastest(command) for scorer, command in commands(pairs, folder).items()}
+    repeats = 9 if len(pairs) < 10_000 else 2
+    lines = commands(pairs, folder)
+    runs = {scorer: fastest(line, repeats if scorer in SCORERS else 1) for scorer, line in lines.items()}
     shown = {scorer: f"{one.seconds:.3f} s, {one.peak_mib:.0f} MiB" for scorer, one in runs.items()}
     words = json.loads(runs["Harkje"].output)["words"]
     return [f"{len(pairs):,}", f"{words:,}", *(shown.get(scorer, "-") for scorer in TIMED)]

@@ -102,10 +102,10 @@ def costs(meetings: list[Path], model: Path) -> None:
     for path in meetings:
         command = (*HARKJE, "transcribe", path, "--model", model, "-o", path.parent, "--fast", "--force")
         runs = [run(*command, *options) for options in [(), ("--speakers",)] * 2]
-        plain, with_speakers = (min(one.seconds for one in runs[first::2]) for first in (0, 1))
+        plain, with_speakers = (sum(one.seconds for one in runs[first::2]) for first in (0, 1))
         shown = (f"{one.seconds:.1f} s, {one.peak_mib:.0f} MiB" for one in runs)
         rows.append([path.stem, *shown, f"{with_speakers / plain - 1:.0%}"])
-    print_table(["Recording", *["--fast", "--fast --speakers"] * 2, "More time, best against best"], rows)
+    print_table(["Recording", *["--fast", "--fast --speakers"] * 2, "More time"], rows)
 
 
 def score(pairs: Sequence[tuple[Path, Path]]) -> list[object]:
