@@ -1,6 +1,7 @@
-"""Diarization error on joined clips and on meetings, and its time: alone, and as part of `transcribe`."""
+"""Diarization error on joined clips and on meetings, and its time: alone, in `transcribe`, and in stage 2."""
 
 import argparse
+import json
 import random
 import tempfile
 import wave
@@ -15,7 +16,7 @@ from pyannote.metrics.diarization import DiarizationErrorRate
 
 from harkje.audio.media import SAMPLE_RATE, probe, read
 from harkje.speakers.timeline import Turn, as_rttm
-from harkje.tables import read_table
+from harkje.tables import read_keyed, read_table, write_table
 
 Clips = list[tuple[Path, str]]  # with their speakers
 PARTS = ("diarization error rate", "confusion", "missed detection", "false alarm")
@@ -23,7 +24,7 @@ PARTS = ("diarization error rate", "confusion", "missed detection", "false alarm
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("what", choices=("error", "length", "cost"))
+    parser.add_argument("what", choices=("error", "length", "cost", "stage"))
     parser.add_argument("data", type=Path, help="the folder that holds speech/en-librispeech and speech/en-ami")
     parser.add_argument("--splits", nargs="+", default=["dev", "test"], help="of LibriSpeech")
     parser.add_argument("--minutes", type=float, nargs="+", default=[10], help="of joined clips")
@@ -34,6 +35,10 @@ def main() -> None:
         parser.error("`cost` needs --model")
     clips = dutch_clips(arguments.data) if arguments.what == "cost" else english_clips(arguments.data, arguments.splits)
     with tempfile.TemporaryDirectory() as scratch:
+        if arguments.what == "stage":
+            rows = [stage_row(clips, length, Path(scratch, f"{length:g}")) for length in arguments.minutes]
+            print_table(["Minutes", "Utterances", "Speakers", "Found", "Seconds", "Peak MiB"], rows)
+            return
         meetings = [join(clips, length, Path(scratch, f"{length:g}-minutes.wav")) for length in arguments.minutes]
         if arguments.what == "length":
             lengths(meetings, arguments.embedder)
@@ -106,6 +111,22 @@ def costs(meetings: list[Path], model: Path) -> None:
         shown = (f"{one.seconds:.1f} s, {one.peak_mib:.0f} MiB" for one in runs)
         rows.append([path.stem, *shown, f"{with_speakers / plain - 1:.0%}"])
     print_table(["Recording", *["--fast", "--fast --speakers"] * 2, "More time"], rows)
+
+
+def stage_row(clips: Clips, minutes: float, root: Path) -> list[object]:
+    """Stage 2 on a corpus of single clips that names no speaker."""
+    shuffled = random.Random(0).sample(clips, len(clips))
+    ends = np.cumsum([probe(path).duration for path, _ in shuffled])
+    chosen = shuffled[: np.searchsorted(ends, 60 * minutes)]
+    for split, some in {"train": chosen[2:], "dev": chosen[:1], "test": chosen[1:2]}.items():
+        write_table(root / f"{split}.tsv", [{"path": str(path.resolve()), "text": "words"} for path, _ in some])
+    corpus = {"name": "books", "format": "tsv", "path": ".", "language": "en"}
+    (root / "recipe.yaml").write_text(json.dumps({"languages": ["en"], "data": {"corpora": [corpus]}}))
+    run(*HARKJE, "run", root, "--corpus-root", root, "--stop-stage", "0")
+    done = run(*HARKJE, "run", root, "--stage", "2", "--stop-stage", "2")
+    found = {name for path in root.glob("exp/speakers/*/utt2spk") for name in read_keyed(path).values()}
+    speakers = {speaker for _, speaker in chosen}
+    return [f"{minutes:g}", len(chosen), len(speakers), len(found), f"{done.seconds:.1f}", f"{done.peak_mib:.0f}"]
 
 
 def score(pairs: Sequence[tuple[Path, Path]]) -> list[object]:
