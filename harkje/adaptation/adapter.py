@@ -2,7 +2,7 @@
 
 import logging
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -10,7 +10,7 @@ from pathlib import Path
 from harkje.adaptation.findings import Edits, Finding, Kind, key_of, pronounced
 from harkje.adaptation.mixing import biased
 from harkje.adaptation.names import Cases, Names
-from harkje.adaptation.papers import Paper, Source, passages_of, read_papers
+from harkje.adaptation.papers import Paper, passages_of
 from harkje.decoder.decoder import Decoder
 from harkje.decoder.terms import MAX_LENGTH, MAX_TERMS, Term
 from harkje.errors import HarkjeError
@@ -90,9 +90,6 @@ class Adapter:
             written = [sentence for paper in papers for sentence in paper.sentences]
             restorer = train_restorer(written, languages or sorted({paper.likely_language() for paper in papers}))
         return Adapted(decoder, terms, findings, len(text.tokens) - text.sentence_count, spoken.tagger, restorer)
-
-    def read(self, documents: Source | Iterable[Source], language: str = "") -> Spoken:
-        return self.spoken(read_papers(documents, language))
 
     def biased(self, spoken: Spoken, weight: float = 0.0) -> Decoder:
         """The decoder with only its lexicon and its language model adapted."""

@@ -31,6 +31,10 @@ class Finding:
     def key(self) -> str:
         return key_of(self.term)
 
+    def cells(self) -> tuple[str, ...]:
+        term = self.term
+        return term.text, f"{term.weight:g}", term.language, term.pronunciation, self.kind, str(self.count), self.sounds
+
 
 @dataclass(frozen=True)
 class Edits:
@@ -84,12 +88,9 @@ def pronounced(findings: Sequence[Finding], pronouncer: Pronouncer, languages: S
 
 def write_list(path: Path, findings: Sequence[Finding]) -> None:
     ranked = sorted(findings, key=lambda each: (get_args(Kind).index(each.kind), -each.count, each.key))
-    rows: list[Sequence[str]] = [
-        (term.text, f"{term.weight:g}", term.language, term.pronunciation, each.kind, str(each.count), each.sounds)
-        for each in ranked
-        for term in [each.term]
-    ]
-    write_table(path, [dict(zip((*COLUMNS, *OWN_COLUMNS), row, strict=True)) for row in rows or [[""] * 7]])
+    header = (*COLUMNS, *OWN_COLUMNS)
+    rows = [dict(zip(header, each.cells(), strict=True)) for each in ranked]
+    write_table(path, rows or [dict.fromkeys(header, "")])
 
 
 def summary(findings: Sequence[Finding]) -> str:

@@ -44,13 +44,15 @@ def adapt(
     *,
     terms: Terms = None,
     language: str = "",
-    weight: float = 0.0,
+    weight: float | None = None,
     lm: str | Path | None = None,
     weights: str | Path | None = None,
     text_from: str | Path | None = None,
 ) -> Report:
     """Write a model that expects what the documents say. The options are those of `harkje adapt`."""
     output, is_foreign = Path(output), is_hub_model(model)
+    if weight is not None and not 0 < weight < 1:
+        raise HarkjeError(f"the weight is {weight}; choose one between 0 and 1, such as 0.2")
     if text_from and not is_foreign:
         raise HarkjeError("this model has its own text parts; --text-from is for a Hugging Face model", model)
     own = Path(text_from) if text_from else None if is_foreign else Path(model)
@@ -60,17 +62,11 @@ def adapt(
     if not (papers or edits.terms or lm or text_from):
         raise HarkjeError("there is nothing to adapt to; name a document, or a list with --terms")
 
-    ngrams = open_model(Path(lm)) if lm else None
     standing = Record.load(own).terms if own else ()
     with atomic_folder(output, RECORD) as draft:
-        if is_foreign:
-            units = _keep_network(str(model), draft / "acoustic")
-            decoder = foreign_decoder(units, ngrams or (NgramModel.load(own / "decoder/lm") if own else None))
-        else:
-            decoder = Decoder.load(Path(model, "decoder"))
-            decoder = decoder.with_lm(ngrams) if ngrams else decoder
+        decoder = _first_decoder(model, own, open_model(Path(lm)) if lm else None, draft)
         writer = Writer.load(own / "writing") if own else Writer()
-        adapted = Adapter(decoder, writer, own).adapt(papers, edits, standing, weight)
+        adapted = Adapter(decoder, writer, own).adapt(papers, edits, standing, weight or 0)
         decoder = with_weights(adapted.decoder, Path(weights)) if weights else adapted.decoder
         if edits.terms:
             decoder.with_terms(adapted.terms)  # so that a wrong one fails now, and not when the model is used
@@ -101,6 +97,15 @@ def _check_output(output: Path, models: Sequence[Path], terms: Terms) -> None:
         is_fed_back = isinstance(terms, str | Path) and Path(terms).resolve() == listed.resolve()
         if not is_fed_back and _digest(listed) != Record.load(output).list_digest:
             raise HarkjeError("this list has been edited; give it with --terms, or name another folder with -o", listed)
+
+
+def _first_decoder(model: str | Path, own: Path | None, lm: NgramModel | None, draft: Path) -> Decoder:
+    """The decoder before it has read the papers. `own` is the folder that gives the text parts."""
+    if is_hub_model(model):
+        units = _keep_network(str(model), draft / "acoustic")
+        return foreign_decoder(units, lm or (NgramModel.load(own / "decoder/lm") if own else None))
+    decoder = Decoder.load(Path(model, "decoder"))
+    return decoder.with_lm(lm) if lm else decoder
 
 
 def _keep_network(name: str, folder: Path) -> Units:

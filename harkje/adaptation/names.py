@@ -30,6 +30,14 @@ class _Piece(NamedTuple):
     after: str
 
 
+class _Run(NamedTuple):
+    """Words with capitals in a row."""
+
+    forms: tuple[str, ...]
+    opens: bool  # the first may owe its capital to its place
+    is_listed: bool  # as in a list of members, at the start of a line that is no sentence
+
+
 class Names:
     """The names of a text. `cases` is what the model has seen before, and `is_new` tells a word that it lacks."""
 
@@ -39,7 +47,7 @@ class Names:
         self._capitals: dict[str, Counter[str]] = defaultdict(Counter)
         self._pairs: Counter[tuple[str, str]] = Counter()
         self._forms: Counter[str] = Counter()
-        self._runs: Counter[tuple[tuple[str, ...], bool, bool]] = Counter()
+        self._runs: Counter[_Run] = Counter()
         for line in (line for paper in papers for line in paper.sentences + paper.labels):
             self._count(line)
 
@@ -71,34 +79,37 @@ class Names:
         self._forms.update(forms)
         self._pairs.update(pairwise(forms))
         for start, end in self._spans(pieces):
-            opens = (
-                not start or pieces[start - 1].after.endswith(":") or pieces[start].before.strip("(") != ""
-            ) and forms[start][1:].islower()
+            # Any word has a capital when it opens a sentence or a quotation.
+            is_first = not start or pieces[start - 1].after.endswith(":") or pieces[start].before.strip("(") != ""
+            opens = is_first and forms[start][1:].islower()
             for form in forms[start + opens : end]:
                 if not form.islower():
                     self._capitals[fold(form)][form] += 1
-            is_listed = (
-                not start and not is_finished(line) and (end == len(pieces) or _parts(*pieces[end - 1 : end + 1]))
-            )
-            self._runs[tuple(forms[start:end]), opens, is_listed] += 1
+            stands_apart = end == len(pieces) or _parts(pieces[end - 1], pieces[end])
+            is_listed = not start and stands_apart and not is_finished(line)
+            self._runs[_Run(tuple(forms[start:end]), opens, is_listed)] += 1
 
     def _spans(self, pieces: Sequence[_Piece]) -> Iterator[tuple[int, int]]:
         """The runs of words with capitals, with particles such as `van de` between them."""
         start = end = 0
         for place in (place for place, piece in enumerate(pieces) if piece.form and not piece.form.islower()):
-            between = pieces[end:place]
-            if not (
-                end
-                and len(between) <= MAX_PARTICLES
-                and all(piece.form in self._particles and pieces[end - 1].form[-1].islower() for piece in between)
-                and not any(_parts(*pair) for pair in pairwise(pieces[end - 1 : place + 1]))
-            ):
-                if end:
-                    yield start, end
+            if not end:
+                start = place
+            elif not self._is_bridge(pieces[end - 1 : place + 1]):
+                yield start, end
                 start = place
             end = place + 1
         if end:
             yield start, end
+
+    def _is_bridge(self, pieces: Sequence[_Piece]) -> bool:
+        """Whether two words with capitals, and those between them, can be part of one name."""
+        first, *between, _ = pieces
+        return (
+            len(between) <= MAX_PARTICLES
+            and all(piece.form in self._particles and first.form[-1].islower() for piece in between)
+            and not any(_parts(*pair) for pair in pairwise(pieces))
+        )
 
     def _phrases(self) -> dict[str, int]:
         """The names of several words. On the way, a word that only ever opens a line may turn out to be a name."""

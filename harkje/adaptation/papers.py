@@ -50,7 +50,7 @@ def read_papers(sources: Source | Iterable[Source], language: str = "", on_skip:
 
     With `on_skip`, both kinds are left out and reported to it, so that one scan does not cost a meeting.
     """
-    papers: dict[Path | int, Paper] = {}
+    papers: dict[Path | int, Paper] = {}  # by its file; one that is read already has only its place
     for place, source in enumerate([sources] if isinstance(sources, Place | Paper) else sources):
         if isinstance(source, Paper):
             papers[place] = source

@@ -3,10 +3,15 @@
 import argparse
 from collections import Counter
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from harkje.cli import USER_ERROR, log, report
 from harkje.cli.transcribe import add_recognizer_options, open_recognizer, origin_of
 from harkje.errors import HarkjeError
+from harkje.files import refuse_overwriting
+
+if TYPE_CHECKING:
+    from harkje.research.linking import Link
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -23,34 +28,16 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def _corpus(arguments: argparse.Namespace) -> int:
     from harkje.research.linking import documents_of, link, read_links
-    from harkje.research.table import Row, check_format, write_corpus
+    from harkje.research.table import Row, write_corpus
     from harkje.tables import write_table
 
-    folder, output = arguments.folder, arguments.output
-    if not (arguments.model or arguments.links_only):
-        raise HarkjeError("name a model with --model, or ask for --links-only")
-    if arguments.links and arguments.links.resolve() == output.resolve():
-        raise HarkjeError("this input would be overwritten; name another file with -o", output)
-    if arguments.links_only and output.suffix.lower() != ".tsv":
-        raise HarkjeError("the links are written as TSV; name a file that ends in .tsv", output)
-    check_format(output)
-    links, kept = (
-        read_links(arguments.links, folder) if arguments.links else link(folder),
-        output.with_suffix(".meetings"),
-    )
+    _check(arguments)
+    folder, output, kept = arguments.folder, arguments.output, arguments.output.with_suffix(".meetings")
+    links = read_links(arguments.links, folder) if arguments.links else link(folder)
     listed = output if arguments.links_only else kept / "links.tsv"
     if not arguments.links or arguments.links.resolve() != listed.resolve():
         write_table(listed, [each.row() for each in links])
-    for each in links:
-        if each.status != "sure":
-            log.warning(
-                "%s: %s: %s",
-                each.status,
-                " with ".join(map(str, filter(None, (each.recording, each.document)))),
-                each.reason,
-            )
-    counts = Counter(each.status for each in links)
-    print(f"{listed}: {counts['sure']} sure links, {counts['doubtful']} doubtful, {counts['alone']} files alone")
+    _show(links, listed)
     if arguments.links_only:
         return 0
 
@@ -71,3 +58,24 @@ def _corpus(arguments: argparse.Namespace) -> int:
     write_corpus(output, rows)
     print(f"{output}: {len(rows):,} rows of {len({row.meeting for row in rows})} meetings")
     return status
+
+
+def _check(arguments: argparse.Namespace) -> None:
+    from harkje.research.table import check_format
+
+    output = arguments.output
+    if not (arguments.model or arguments.links_only):
+        raise HarkjeError("name a model with --model, or ask for --links-only")
+    refuse_overwriting(output, filter(None, [arguments.links, arguments.terms]))
+    if arguments.links_only and output.suffix.lower() != ".tsv":
+        raise HarkjeError("the links are written as TSV; name a file that ends in .tsv", output)
+    check_format(output)
+
+
+def _show(links: "list[Link]", listed: Path) -> None:
+    for each in links:
+        if each.status != "sure":
+            files = " with ".join(str(path) for path in (each.recording, each.document) if path)
+            log.warning("%s: %s: %s", each.status, files, each.reason)
+    counts = Counter(each.status for each in links)
+    print(f"{listed}: {counts['sure']} sure links, {counts['doubtful']} doubtful, {counts['alone']} files alone")

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from harkje.cli import add_command, log
 from harkje.errors import HarkjeError
+from harkje.files import refuse_overwriting
 
 if TYPE_CHECKING:
     from harkje.lm.ngram import NgramModel
@@ -200,8 +201,9 @@ def _switch(arguments: argparse.Namespace) -> None:
 
 
 def _spare(output: Path | None, *texts: Path | None) -> None:
-    if output and output.exists() and any(text and text.exists() and output.samefile(text) for text in texts):
-        raise HarkjeError("the model would replace this text; name another file to write", output)
+    """A model may replace a model, but not the text that it is made from."""
+    if output:
+        refuse_overwriting(output, filter(None, texts))
 
 
 def _write(model: "NgramModel", arguments: argparse.Namespace) -> None:

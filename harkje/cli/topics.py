@@ -23,7 +23,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def _topics(arguments: argparse.Namespace) -> None:
-    from harkje.files import read_text
+    from harkje.files import read_text, refuse_overwriting
     from harkje.research.topics import Passages, fit_each, most_coherent, texts_in
     from harkje.scoring.markdown import Cell, Table, as_markdown
     from harkje.tables import write_table
@@ -31,8 +31,10 @@ def _topics(arguments: argparse.Namespace) -> None:
 
     if arguments.words < 1 or arguments.seed < 0:
         raise HarkjeError("--words must be 1 or more, and --seed 0 or more")
-    if arguments.output and arguments.output.resolve() in map(Path.resolve, arguments.texts):
-        raise HarkjeError("this input would be overwritten; name another file with -o", arguments.output)
+    if output := arguments.output:
+        refuse_overwriting(output, filter(None, [*arguments.texts, arguments.stop_words]))
+        if output.suffix.lower() != ".tsv" or output.is_dir():
+            raise HarkjeError("the shares are written as TSV; name a file that ends in .tsv", output)
     stop_words = telling_words(read_text(arguments.stop_words).replace(",", " ")) if arguments.stop_words else []
     models = fit_each(Passages.of(texts_in(arguments.texts), stop_words), arguments.topics, arguments.seed)
     best = most_coherent(models)
@@ -50,9 +52,9 @@ def _topics(arguments: argparse.Namespace) -> None:
         ]
         choice = Table("", ["Topics", *map(str, tried)], [scores])
         print(as_markdown([choice, Table("", ["Topic", "Words", "Share", "Coherence"], rows, labels=2)]), end="")
-    if arguments.output:
+    if output:
         shares = [
             {"meeting": meeting} | {f"topic_{number}": f"{share:.4f}" for number, share in enumerate(own, 1)}
             for meeting, own in best.by_meeting().items()
         ]
-        write_table(arguments.output, shares)
+        write_table(output, shares)

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from datetime import date
 from itertools import islice
 from pathlib import Path
 from typing import Literal
@@ -17,6 +18,8 @@ from harkje.text.formats import READERS, read_paragraphs
 DAYS_BEFORE, DAYS_AFTER = 5, 2  # how a document may be dated, counted from its recording
 OPENING_PARAGRAPHS = 10
 
+Dates = dict[Path, Dated | None]
+
 
 @dataclass(frozen=True)
 class Link:
@@ -28,8 +31,8 @@ class Link:
     reason: str
 
     def row(self) -> dict[str, str]:
-        names = ("" if path is None else path.as_posix() for path in (self.recording, self.document))
-        return dict(zip(("recording", "document", "status", "reason"), (*names, self.status, self.reason), strict=True))
+        recording, document = (path.as_posix() if path else "" for path in (self.recording, self.document))
+        return {"recording": recording, "document": document, "status": self.status, "reason": self.reason}
 
 
 def recording_date(path: Path) -> Dated | None:
@@ -44,20 +47,18 @@ def link(folder: Path) -> list[Link]:
     recordings = {path: recording_date(path) for path in found if _is_visible(path)}
     if not recordings:
         raise HarkjeError("there is no recording in or below this folder; check its name", folder)
+    shelves = _Shelves(recordings)
     files = (path.relative_to(folder) for path in sorted(folder.rglob("*")) if path.is_file())
     links: list[Link] = []
-    documents: dict[Path, Dated | None] = {}
+    documents: Dates = {}
     for document in (path for path in files if path.suffix.lower() in READERS and _is_visible(path)):
         # A meeting's folder holds letters of other dates, so its name comes first.
         dated = _first_date([*reversed(document.parent.parts), document.stem])
-        links += (beside := _beside(document, dated, recordings))
-        documents[document] = dated or (None if beside else _date_inside(folder / document))
+        beside = shelves.beside(document, dated)
+        links += beside
+        documents[document] = dated if dated or beside else _date_inside(folder / document)
     links += _by_date(documents, recordings, _paths_in(links))
-    linked = _paths_in(links)
-    for path, dated in (recordings | documents).items():
-        if path not in linked:
-            reason = f"nothing else is dated near {dated.day}" if dated else "it has no date"
-            links.append(Link(path, None, "alone", reason) if path in recordings else Link(None, path, "alone", reason))
+    links += _alone(documents, recordings, _paths_in(links))
     return sorted(links, key=lambda each: (each.recording is None, each.recording or Path(), each.document or Path()))
 
 
@@ -84,20 +85,29 @@ def documents_of(links: Iterable[Link]) -> dict[Path, list[Path]]:
     return documents
 
 
-def _beside(document: Path, dated: Dated | None, recordings: dict[Path, Dated | None]) -> list[Link]:
-    """The recording of the same name, or those of one day that share a folder of their own with the document."""
-    if same := [path for path in recordings if (path.stem, path.parent) == (document.stem, document.parent)]:
-        return [Link(path, document, "sure", "same name") for path in same]
-    for folder in document.parents[:-1]:
-        if inside := {path: own for path, own in recordings.items() if path.parts[: len(folder.parts)] == folder.parts}:
-            days = {each and each.day for each in (*inside.values(), *filter(None, [dated]))}
-            return [Link(path, document, "sure", "same folder") for path in inside] if len(days) == 1 else []
-    return []
+class _Shelves:
+    """The recordings by their names, and by the subfolders that they are in or below."""
+
+    def __init__(self, recordings: Dates) -> None:
+        self._by_name = {path.with_suffix(""): path for path in recordings}
+        self._by_folder: dict[Path, list[Path]] = defaultdict(list)
+        self._days: dict[Path, set[date | None]] = defaultdict(set)
+        for path, dated in recordings.items():
+            for folder in path.parents[:-1]:
+                self._by_folder[folder].append(path)
+                self._days[folder].add(dated.day if dated else None)
+
+    def beside(self, document: Path, dated: Dated | None) -> list[Link]:
+        """The recording of the same name, or those of one day that share a folder of their own with the document."""
+        if recording := self._by_name.get(document.with_suffix("")):
+            return [Link(recording, document, "sure", "same name")]
+        folder = next((folder for folder in document.parents if folder in self._by_folder), None)
+        if not folder or len(self._days[folder]) > 1 or (dated and dated.day not in self._days[folder]):
+            return []
+        return [Link(recording, document, "sure", "same folder") for recording in self._by_folder[folder]]
 
 
-def _by_date(
-    documents: dict[Path, Dated | None], recordings: dict[Path, Dated | None], linked: set[Path | None]
-) -> Iterator[Link]:
+def _by_date(documents: Dates, recordings: Dates, linked: set[Path | None]) -> Iterator[Link]:
     """Another meeting's document serves only a recording that has none of its own, as on a meeting's second day."""
     by_day = defaultdict(list)
     for path, dated in documents.items():
@@ -114,6 +124,13 @@ def _by_date(
                 if is_free or (other != day and not has_own):
                     doubts = "; ".join(filter(None, dict.fromkeys((_distance(other - day), own.doubt, dated.doubt))))
                     yield Link(recording, document, "doubtful" if doubts else "sure", doubts or "same day")
+
+
+def _alone(documents: Dates, recordings: Dates, linked: set[Path | None]) -> Iterator[Link]:
+    for path, dated in (recordings | documents).items():
+        if path not in linked:
+            reason = f"nothing else is dated near {dated.day}" if dated else "it has no date"
+            yield Link(path, None, "alone", reason) if path in recordings else Link(None, path, "alone", reason)
 
 
 def _paths_in(links: Iterable[Link]) -> set[Path | None]:

@@ -12,6 +12,7 @@ from statistics import fmean
 from typing import Any, NamedTuple
 
 from harkje.errors import HarkjeError
+from harkje.extras import require_extra
 from harkje.files import atomic, read_lines, write_text
 from harkje.subtitles.sentences import sentences
 from harkje.subtitles.words import main_language, shown_words, text_of
@@ -55,7 +56,7 @@ def check_format(path: Path) -> None:
     if path.suffix.lower() not in FORMATS or path.is_dir():
         raise HarkjeError(f"name a file that ends in {', '.join(FORMATS)}", path)
     if path.suffix.lower() == ".parquet":
-        _arrow(path)
+        _arrow()
 
 
 def write_corpus(path: Path, rows: Sequence[Row]) -> None:
@@ -66,7 +67,7 @@ def write_corpus(path: Path, rows: Sequence[Row]) -> None:
     elif path.suffix.lower() == ".jsonl":
         write_text(path, "".join(json.dumps(record, ensure_ascii=False) + "\n" for record in records))
     else:
-        arrow = _arrow(path)
+        arrow = _arrow()
         with atomic(path) as draft:
             arrow.parquet.write_table(arrow.Table.from_pylist(records), draft)
 
@@ -95,7 +96,8 @@ def _unpacked(path: Path, folder: Path) -> Path:
     with UNPACKERS[path.suffix.lower()](path) as source, (folder / path.stem).open("wb") as target:
         try:
             while block := source.read(2**24):
-                if target.write(block) and target.tell() > MAX_UNPACKED:
+                target.write(block)
+                if target.tell() > MAX_UNPACKED:
                     raise HarkjeError(f"this unpacks to over {MAX_UNPACKED >> 30} GiB; unpack it yourself", path)
         except (EOFError, OSError, lzma.LZMAError, zlib.error) as error:
             raise HarkjeError(f"cannot unpack this ({error}); fetch it again", path) from None
@@ -105,13 +107,14 @@ def _unpacked(path: Path, folder: Path) -> Path:
 def _json_records(path: Path) -> Iterator[tuple[int, Any]]:
     for line, text in read_lines(path):
         try:
-            yield from [(line, json.loads(text))] if text.strip() else ()
+            if text.strip():
+                yield line, json.loads(text)
         except (ValueError, RecursionError):
             raise HarkjeError("this line is not JSON; give each row a line of its own", path, line) from None
 
 
 def _parquet_records(path: Path) -> Iterator[tuple[int, Any]]:
-    arrow = _arrow(path)
+    arrow = _arrow()
     try:
         file = arrow.parquet.ParquetFile(path)
         table = file.read([name for name in ("meeting", "text") if name in file.schema_arrow.names] or None)
@@ -120,9 +123,8 @@ def _parquet_records(path: Path) -> Iterator[tuple[int, Any]]:
     return enumerate(table.to_pylist(), 1)
 
 
-def _arrow(path: Path) -> Any:
-    try:
-        import pyarrow.parquet
-    except ImportError:
-        raise HarkjeError("Parquet needs pyarrow: pip install 'harkje[parquet]'", path) from None
+def _arrow() -> Any:
+    require_extra("parquet", "Parquet")
+    import pyarrow.parquet
+
     return pyarrow

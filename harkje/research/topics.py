@@ -1,10 +1,9 @@
 """The topics of a corpus: passages of its text, LDA, and the number of topics that is most coherent."""
 
 import os
+from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import groupby
-from operator import itemgetter
 from pathlib import Path
 
 import numpy as np
@@ -44,34 +43,22 @@ class Passages:
     @classmethod
     def of(cls, texts: Iterable[tuple[str, str]], stop_words: Collection[str] = ()) -> "Passages":
         """From pairs of a meeting and some of its text. Function words go by their frequency, so no list is needed."""
-        said: dict[str, list[str]] = {}
-        for meeting, rows in groupby(texts, itemgetter(0)):
-            said.setdefault(meeting, []).extend(text for _, text in rows)
-        lines = {meeting: line for meeting, rows in said.items() if (line := " ".join(" ".join(rows).split()))}
-        text = Corpus.of([line.replace("<", " ")] for line in lines.values()).renamed(_word_of)
+        said: dict[str, list[str]] = defaultdict(list)
+        for meeting, row in texts:
+            said[meeting].append(" ".join(row.replace("<", " ").split()))  # so that `<s>` ends no meeting
+        meetings = {meeting: rows for meeting, rows in said.items() if any(rows)}
+        text = Corpus.of(meetings.values()).renamed(_word_of)
         lengths = np.diff(np.flatnonzero(text.tokens == END), prepend=-1)
-        parts = np.maximum(np.round(lengths / PASSAGE_WORDS), 1).astype(int)
+        parts = np.maximum(np.round(lengths / PASSAGE_WORDS), 1).astype(int)  # passages in each meeting
         if parts.sum() < MIN_PASSAGES:
             raise HarkjeError(
                 f"topics need {MIN_PASSAGES} meetings, or {MIN_PASSAGES * PASSAGE_WORDS:,} words; add text"
             )
-        starts = np.cumsum(parts) - parts
-        places = np.concatenate(
-            [first + np.arange(n) * k // n for first, n, k in zip(starts, lengths, parts, strict=True)]
-        )
-        counts = csr_array((np.ones(len(places), np.float32), (places, text.tokens)), (parts.sum(), len(text.words)))
-
-        uses, stop_words = np.bincount(counts.indices, minlength=len(text.words)), {*stop_words, *_function_words()}
-        is_word = np.array(
-            [len(word) >= MIN_LETTERS and word[0] != "<" and word not in stop_words for word in text.words]
-        )
-        most = max(MAX_SHARE * parts.sum(), min(parts.sum(), FEW_PASSAGES) / 2)
-        telling = np.flatnonzero(is_word & (uses >= MIN_USES) & (uses <= most))
-        kept = np.sort(telling[np.argsort(-uses[telling], kind="stable")[:MAX_WORDS]])
-        if len(kept) < COHERENT_WORDS:
-            raise HarkjeError("too few words set one passage apart from another; add text")
-        words = [text.words[word] for word in kept.tolist()]
-        return cls(counts[:, kept], words, list(lines), np.repeat(np.arange(len(parts)), parts))
+        owners = np.repeat(np.arange(len(parts)), parts)
+        places = _passage_of_each_token(lengths, parts)
+        counts = csr_array((np.ones(len(places), np.float32), (places, text.tokens)), (len(owners), len(text.words)))
+        kept = _telling(counts, text.words, {*stop_words, *_function_words()})
+        return cls(counts[:, kept], [text.words[word] for word in kept.tolist()], list(meetings), owners)
 
 
 @dataclass(frozen=True, eq=False)
@@ -126,6 +113,23 @@ def texts_in(paths: Iterable[Path]) -> Iterator[tuple[str, str]]:
             yield from ((meeting or path.name, text) for meeting, text in read_texts(path))
         else:
             yield from ((str(each), sentence) for each in find_documents(path) for sentence in read_sentences(each))
+
+
+def _passage_of_each_token(lengths: np.ndarray, parts: np.ndarray) -> np.ndarray:
+    """Each meeting, of so many tokens, is cut into so many equal parts."""
+    meetings = zip(np.cumsum(parts) - parts, lengths, parts, strict=True)
+    return np.concatenate([first + np.arange(length) * count // length for first, length, count in meetings])
+
+
+def _telling(counts: csr_array, words: Sequence[str], stop_words: Collection[str]) -> np.ndarray:
+    """The columns of the words that set passages apart: neither rare nor everywhere."""
+    uses, passages = np.bincount(counts.indices, minlength=len(words)), counts.shape[0]
+    most = max(MAX_SHARE * passages, min(passages, FEW_PASSAGES) / 2)
+    is_word = np.array([len(word) >= MIN_LETTERS and word[0] != "<" and word not in stop_words for word in words])
+    telling = np.flatnonzero(is_word & (uses >= MIN_USES) & (uses <= most))
+    if len(telling) < COHERENT_WORDS:
+        raise HarkjeError("too few words set one passage apart from another; add text")
+    return np.sort(telling[np.argsort(-uses[telling], kind="stable")[:MAX_WORDS]])
 
 
 def _word_of(piece: str) -> str:

@@ -98,6 +98,7 @@ def test_the_clerks_edits_are_fed_back_and_never_lost(harkje, model, meeting, tm
         ("{model} {papers}/gone.pdf -o {out}", "gone.pdf: No such file"),
         ("{model} {papers}/scan.pdf -o {out}", "cannot read this PDF"),
         ("{model} {papers}/leden.csv -o {out}", "give it with --terms"),
+        ("{model} {papers} --weight 0 -o {out}", "between 0 and 1"),
         ("{model} de={papers} -o {out}", "no language 'de'"),
         ("{model} {papers} --text-from {model} -o {out}", "is for a Hugging Face model"),
         ("{papers} {papers} -o {out}", "model.json"),

@@ -69,7 +69,7 @@ def test_switch(lm, write):
 @pytest.mark.parametrize(
     ("line", "message"),
     [
-        ("train a.txt -o a.txt", "would replace this text"),
+        ("train a.txt -o a.txt", "would replace a.txt"),
         ("train absent.txt -o c.arpa", "absent.txt: No such file"),
         ("train a.txt --order 9 -o c.arpa", "from 1 to 6"),
         ("ppl dev.txt a.arpa", "not an ARPA file"),

@@ -56,7 +56,8 @@ def test_a_folder_of_meetings_becomes_one_table(harkje, mini_work, tmp_path, mon
         ("{folder}/gone --links-only -o {folder}/c.tsv", "not a folder"),
         ("{folder} --links-only -o {folder}/c.tsv", "no recording"),
         ("{folder} --model m --links {folder}/links.tsv -o {folder}/c.tsv", "links.tsv:2: there is no 'a.mp4'"),
-        ("{folder} --model m --links {folder}/links.tsv -o {folder}/links.tsv", "overwritten"),
+        ("{folder} --model m --links {folder}/links.tsv -o {folder}/links.tsv", "is input"),
+        ("{folder} --model m --terms {folder}/links.tsv -o {folder}/links.tsv", "is input"),
     ],
 )
 def test_mistakes_are_named(harkje, tmp_path, arguments, cause):

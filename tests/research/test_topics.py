@@ -79,3 +79,10 @@ def test_mistakes_are_named(harkje, tmp_path, name, content, cause):
     (tmp_path / name).write_bytes(content)
     outcome = harkje("topics", tmp_path / name)
     assert (outcome.status, cause in outcome.err) == (2, True)
+
+
+@pytest.mark.parametrize(("name", "cause"), [("a.tsv", "is input"), ("stop.tsv", "is input"), ("a.xlsx", ".tsv")])
+def test_a_wrong_output_is_refused_before_the_work(harkje, tmp_path, name, cause):
+    (tmp_path / name).touch()
+    outcome = harkje("topics", tmp_path / "a.tsv", "--stop-words", tmp_path / "stop.tsv", "-o", tmp_path / name)
+    assert (outcome.status, cause in outcome.err) == (2, True)

@@ -1,15 +1,14 @@
-"""Adapting to papers: perplexity on council minutes, word errors on English speech, time; and topics."""
+"""Adapting to papers: perplexity on council minutes, word errors on English speech, and time."""
 
 import argparse
 import shutil
 import tempfile
-import time
 from collections.abc import Callable, Sequence
 from itertools import groupby, islice, product
 from pathlib import Path
 
 import numpy as np
-from bench_lm_council import Meeting, runs_of_words, spoken
+from bench_lm_council import Meeting, spoken, without_quotes
 from bench_terms import load
 from loose_text import edited
 from measure import HARKJE, print_table, run
@@ -25,9 +24,7 @@ from harkje.lexicon.writing import Writer
 from harkje.lm.arpa import write_arpa
 from harkje.lm.estimate import estimate
 from harkje.lm.perplexity import perplexity
-from harkje.research.lda import PASSAGE_PRIOR, WORD_PRIOR, Lda, coherence
 from harkje.research.table import read_texts
-from harkje.research.topics import COHERENT_WORDS, Passages
 from harkje.scoring.errors import Errors
 from harkje.text.documents import read_sentences
 
@@ -61,16 +58,19 @@ def perplexities(arguments: argparse.Namespace) -> None:
     rows.append(["Mean, order and weight fitted on the other four", *_changes(before.mean(0), left_out.mean(0))])
     rows.append(["Mean, with a trigram", *_changes(before.mean(0), grid[:, GRID.index((3, 0.2))].mean(0))])
     if arguments.model:
-        whole = np.mean([_with_model(arguments.model, folder) for folder in folders], axis=0)
+        adapter = _adapter(arguments.model)
+        whole = np.mean([_with_model(adapter, folder) for folder in folders], axis=0)
         rows.append(["Mean, MODEL and its tagged words", *_changes(*whole)])
     print_table(["Meeting", "Perplexity", "Without quoted sentences", "Unknown words, %"], rows)
 
 
-def _with_model(model: Path, folder: Path) -> list[list[float]]:
-    adapter = Adapter(Decoder.load(model / "decoder"), Writer.load(model / "writing"), model)
-    minutes, papers = adapter.read(folder / "minutes.txt").text, adapter.read(folder / "papers").text
-    quotable = set().union(*map(runs_of_words, papers.sentences()))
-    unquoted = minutes.select(np.array([not runs_of_words(each) & quotable for each in minutes.sentences()]))
+def _adapter(model: Path) -> Adapter:
+    return Adapter(Decoder.load(model / "decoder"), Writer.load(model / "writing"), model)
+
+
+def _with_model(adapter: Adapter, folder: Path) -> list[list[float]]:
+    minutes, papers = (adapter.spoken(read_papers(folder / name)).text for name in ("minutes.txt", "papers"))
+    unquoted = without_quotes(minutes, papers)
     base = adapter.decoder.lm
     return [
         [perplexity(lm, text, base.word_ids).perplexity for text in (minutes, unquoted)]
@@ -127,15 +127,21 @@ def _twice(decoder: Decoder, examples: Sequence[Example]) -> Errors:
 def speed(arguments: argparse.Namespace) -> None:
     """The peer only mixes language models, and gets its text tagged already."""
     model, folders = arguments.model, [folder / "papers" for folder in meeting_folders(arguments.data)]
-    adapter = Adapter(Decoder.load(model / "decoder"), Writer.load(model / "writing"), model)
-    sizes = {"A tenth of a meeting": sorted(folders[2].iterdir())[::10], "The smallest meeting": folders[4:]}
+    sizes = {
+        "A tenth of a meeting": sorted(folders[2].iterdir())[::10],
+        "The smallest meeting": folders[4:],
+        "The largest meeting": folders[2:3],
+        "All papers and earlier minutes": [*folders, arguments.data / "council/earlier_minutes"],
+    }
     rows = []
     with tempfile.TemporaryDirectory(dir=model.parent) as name:
         scratch = Path(name)
+        # A child's peak memory counts what this process held when it started, so ours come first.
+        runs = [run(*HARKJE, "adapt", model, *papers, "-o", scratch / "model") for papers in sizes.values()]
+        adapter = _adapter(model)
         write_arpa(adapter.decoder.lm, scratch / "base.arpa")
-        for title, papers in (sizes | {"The largest meeting": folders[2:3]}).items():
-            own = run(*HARKJE, "adapt", model, *papers, "-o", scratch / "model")
-            lines = list(filter(None, adapter.read(papers).lines))
+        for (title, papers), own in zip(sizes.items(), runs, strict=True):
+            lines = list(filter(None, adapter.spoken(read_papers(papers)).lines))
             peer = f"{_irstlm(lines, scratch):.1f}" if shutil.which("irstlm") else "-"
             rows.append([title, f"{len(' '.join(lines).split()):,}", f"{own.seconds:.1f}", f"{own.peak_mib:.0f}", peer])
     print_table(["Papers", "Words", "`harkje adapt`, s", "MiB", "IRSTLM, s"], rows)
@@ -151,31 +157,8 @@ def _irstlm(lines: Sequence[str], scratch: Path) -> float:
     return trained.seconds + run("irstlm", "interpolate-lm", mixed, f"--eval={scratch / 'one.txt'}").seconds
 
 
-def topics(arguments: argparse.Namespace) -> None:
-    """Both get the same counts. scikit-learn's perplexity is its variational bound, which it also gives for ours."""
-    from scipy.special import digamma
-    from sklearn.decomposition import LatentDirichletAllocation
-
-    texts, rows = list(read_texts(arguments.data / "asr_output/libe_corpus.tsv.xz")), []
-    for size in len(texts) // 100, len(texts) // 10:
-        counts = Passages.of(texts[:size]).counts
-        Lda.fit(counts[:10], 2)  # loads the kernel
-        peer = LatentDirichletAllocation(8, doc_topic_prior=PASSAGE_PRIOR, topic_word_prior=WORD_PRIOR, random_state=0)
-        fits = {"scikit-learn": lambda: peer.fit(counts).components_, "Harkje": lambda: Lda.fit(counts, 8).words.T}  # noqa: B023
-        for name, fit in fits.items():
-            started = time.perf_counter()
-            peer.components_ = words = fit()
-            seconds = time.perf_counter() - started
-            peer.exp_dirichlet_component_ = np.exp(digamma(words) - digamma(words.sum(axis=1, keepdims=True)))
-            npmi = np.mean([coherence(counts, top) for top in np.argsort(-words)[:, :COHERENT_WORDS]])
-            rows.append(
-                [f"{counts.shape[0]:,}", name, f"{seconds:.2f}", f"{peer.perplexity(counts):.0f}", f"{npmi:.3f}"]
-            )
-    print_table(["Passages", "LDA, 8 topics", "Seconds", "Perplexity", "Coherence"], rows)
-
-
 def main() -> None:
-    parts = {"perplexity": perplexities, "errors": word_errors, "speed": speed, "topics": topics}
+    parts = {"perplexity": perplexities, "errors": word_errors, "speed": speed}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("part", choices=parts)
     parser.add_argument("data", type=Path, help="the data root")

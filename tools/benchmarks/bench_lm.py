@@ -1,4 +1,4 @@
-"""`harkje lm train` beside KenLM's lmplz: agreement, time, memory, ten times the text, and opening a large model."""
+"""`harkje lm` beside KenLM and IRSTLM: time and memory of each command, opening a large model, and agreement."""
 
 import argparse
 import shutil
@@ -6,53 +6,98 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable
+from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 from measure import HARKJE, Run, print_table, run
 
+from harkje.files import write_text
 from harkje.lm.arpa import open_model
 from harkje.lm.corpus import Corpus
-from harkje.lm.estimate import estimate
 from harkje.lm.ngram import END, SPECIAL_WORDS, START
 
-PARTS = ("speed", "scale", "opening", "agreement")
 REPEATS = 3
+DEV_LINES = 2000
+THRESHOLD = "1e-7"
+KENLM_PPL = "import kenlm, sys; print(sum(map(kenlm.Model(sys.argv[1]).score, open(sys.argv[2]))))"
+
+
+@dataclass(frozen=True)
+class Bench:
+    text: Path
+    lmplz: str
+    folder: Path
+
+    def own(self, order: int, text: Path | None = None, name: str = "own.arpa") -> Run:
+        return run(*HARKJE, "lm", "train", text or self.text, "--order", str(order), "-o", self.folder / name)
+
+    def peer(self, order: int) -> Run:
+        if not shutil.which(self.lmplz):
+            sys.exit(f"{self.lmplz} was not found; build it as docs/language-models.md says, and give --lmplz")
+        options = "-o", str(order), "-S", "2G", "-T", self.folder, "--text", self.text
+        return run(self.lmplz, *options, "--arpa", self.folder / "peer.arpa")
 
 
 def main() -> None:
+    # A child's peak memory counts what this process held when it started, so the parts that open models come last.
+    parts = {"train": train, "commands": commands, "scale": scale, "opening": opening, "agreement": agreement}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("text", type=Path, help="such as DATA/text/en/books.txt")
     parser.add_argument("--lmplz", default="lmplz", help="the program, built from the kenlm source package")
-    parser.add_argument("--only", nargs="+", choices=PARTS, default=PARTS)
+    parser.add_argument("--only", nargs="+", choices=parts, default=list(parts))
     arguments = parser.parse_args()
-    if not shutil.which(arguments.lmplz):
-        sys.exit(f"{arguments.lmplz} was not found; build it as docs/language-models.md says, and give --lmplz")
-    with tempfile.TemporaryDirectory() as name:
-        folder = Path(name)
+    with tempfile.TemporaryDirectory() as folder:
+        for name in arguments.only:
+            parts[name](Bench(arguments.text, arguments.lmplz, Path(folder)))
 
-        def own(order: int, text: Path = arguments.text) -> Run:
-            return run(*HARKJE, "lm", "train", text, "--order", str(order), "-o", folder / "own.arpa")
 
-        def peer(order: int) -> Run:
-            options = "-o", str(order), "-S", "2G", "-T", folder, "--text", arguments.text
-            return run(arguments.lmplz, *options, "--arpa", folder / "peer.arpa")
+def train(bench: Bench) -> None:
+    rounds = [(bench.own(3), bench.peer(3)) for _ in range(REPEATS)]
+    medians = [sorted(runs, key=lambda each: each.seconds)[REPEATS // 2] for runs in zip(*rounds, strict=True)]
+    print_runs(dict(zip(["harkje lm train", "lmplz"], medians, strict=True)))
 
-        # A child's peak memory counts what this process held when it started, so the timed parts come first.
-        own(3)  # compiles the kernels, if this is the first use
-        if "speed" in arguments.only:
-            rounds = [(own(3), peer(3)) for _ in range(REPEATS)]
-            medians = [sorted(runs, key=lambda each: each.seconds)[REPEATS // 2] for runs in zip(*rounds, strict=True)]
-            print_runs(dict(zip(["harkje lm train", "lmplz"], medians, strict=True)))
-        if "scale" in arguments.only:
-            once = own(3)
-            write_tenfold(arguments.text, folder / "tenfold.txt")
-            print_runs({"once": once, "ten times the text": own(3, folder / "tenfold.txt")})
-        if "opening" in arguments.only:
-            own(5)
-            opening(folder)
-        if "agreement" in arguments.only:
-            print_table(["order", "n-grams", "largest difference"], [agreement(n, own, peer, folder) for n in (3, 5)])
+
+def commands(bench: Bench) -> None:
+    """On trigrams of a tenth of the text and of all. IRSTLM only fits a mixture's weights, and writes no model."""
+    lines, folder = bench.text.read_text(encoding="utf-8").splitlines(), bench.folder
+    dev, other, lines = lines[:DEV_LINES], lines[DEV_LINES : 2 * DEV_LINES], lines[2 * DEV_LINES :]
+    write_text(folder / "dev.txt", "\n".join(dev) + "\n")
+    write_text(folder / "marked.txt", "".join(f"<s> {line} </s>\n" for line in dev))
+    write_text(folder / "other.txt", "\n".join(other))
+    bench.own(3, folder / "other.txt", "other.arpa")
+    model, second, output = (folder / name for name in ("own.arpa", "other.arpa", "out.arpa"))
+    write_text(folder / "mixture.txt", f"LMINTERPOLATION 2\n0.5 {model}\n0.5 {second}\n")
+    pairs = {
+        "`ppl`; KenLM": (
+            ("ppl", model, folder / "dev.txt"),
+            (sys.executable, "-c", KENLM_PPL, model, folder / "dev.txt"),
+        ),
+        "`mix --dev`; `interpolate-lm`": (
+            ("mix", model, second, "--dev", folder / "dev.txt", "-o", output),
+            ("irstlm", "interpolate-lm", folder / "mixture.txt", output, f"--learn={folder / 'marked.txt'}"),
+        ),
+        "`prune`; `prune-lm`": (
+            ("prune", model, "--threshold", THRESHOLD, "-o", output),
+            ("irstlm", "prune-lm", f"--threshold={THRESHOLD}", model, output),
+        ),
+        "`adapt --method mdi`": (("adapt", model, folder / "other.txt", "--method", "mdi", "-o", output), ()),
+    }
+    rows = []
+    for step in 10, 1:
+        write_text(folder / "part.txt", "\n".join(lines[::step]))
+        words = sum(len(line.split()) for line in lines[::step])
+        bench.own(3, folder / "part.txt")
+        for name, (own, peer) in pairs.items():
+            runs = [run(*HARKJE, "lm", *own), *([run(*peer)] if peer and shutil.which(peer[0]) else [])]
+            rows.append([name, f"{words:,}", *(f"{each.seconds:.2f} s, {each.peak_mib:.0f} MiB" for each in runs)])
+    print_table(["Command; peer", "Words", "Harkje", "Peer"], rows)
+
+
+def scale(bench: Bench) -> None:
+    once = bench.own(3)
+    write_tenfold(bench.text, bench.folder / "tenfold.txt")
+    print_runs({"once": once, "ten times the text": bench.own(3, bench.folder / "tenfold.txt")})
 
 
 def print_runs(runs: dict[str, Run]) -> None:
@@ -72,21 +117,8 @@ def write_tenfold(source: Path, target: Path) -> None:
             words[ranked] = words[ranked[np.argsort(np.arange(len(ranked)) + random.uniform(0, 50, len(ranked)))]]
 
 
-def agreement(order: int, own: Callable[[int], Run], peer: Callable[[int], Run], folder: Path) -> list[object]:
-    own(order), peer(order)
-    ours, theirs = (open_model(folder / name) for name in ("own.arpa", "peer.arpa"))
-    same = (
-        np.array_equal(getattr(ours.tables, name), getattr(theirs.tables, name)) for name in ("word", "first_child")
-    )
-    if ours.words != theirs.words or not all(same):
-        sys.exit(f"the two models of order {order} do not have the same n-grams")
-    log_probs = np.delete(ours.tables.log_prob - theirs.tables.log_prob, 1 + START)
-    largest = max(np.abs(log_probs).max(), np.abs(ours.tables.backoff - theirs.tables.backoff).max())
-    return [order, f"{sum(ours.counts):,}", f"{largest:.1e}"]
-
-
-def opening(folder: Path) -> None:
-    """Of the last model that was trained, up to its first score."""
+def opening(bench: Bench) -> None:
+    """A 5-gram, up to its first score."""
     import kenlm
 
     def seconds(action: Callable[[], object]) -> str:
@@ -94,19 +126,33 @@ def opening(folder: Path) -> None:
         action()
         return f"{time.perf_counter() - started:.2f}"
 
-    run(*HARKJE, "lm", "convert", folder / "own.arpa", "--binary", "-o", folder / "binary")
-    (folder / "word.txt").write_text("the\n")
-    estimate([folder / "word.txt"], 1).log_probs(["the"])  # loads the kernels
+    arpa, binary, word = (bench.folder / name for name in ("own.arpa", "binary", "word.txt"))
+    write_text(word, "the\n")
+    bench.own(2, word, "word.arpa")
+    bench.own(5)
+    converting = run(*HARKJE, "lm", "convert", arpa, "--binary", "-o", binary)
+    open_model(bench.folder / "word.arpa").log_probs(["the"])  # loads the kernels
     rows = [
-        ["binary folder", seconds(lambda: open_model(folder / "binary").log_probs(["the"]))],
-        [
-            "the same, as a whole process",
-            seconds(lambda: run(*HARKJE, "lm", "ppl", folder / "binary", folder / "word.txt")),
-        ],
-        ["ARPA", seconds(lambda: open_model(folder / "own.arpa").log_probs(["the"]))],
-        ["ARPA, by KenLM", seconds(lambda: kenlm.Model(str(folder / "own.arpa")).score("the"))],
+        ["binary folder", seconds(lambda: open_model(binary).log_probs(["the"]))],
+        ["ARPA", seconds(lambda: open_model(arpa).log_probs(["the"]))],
+        ["ARPA, by KenLM", seconds(lambda: kenlm.Model(str(arpa)).score("the"))],
+        ["`harkje lm convert --binary`", f"{converting.seconds:.2f}, {converting.peak_mib:.0f} MiB"],
     ]
     print_table(["opening the 5-gram", "seconds"], rows)
+
+
+def agreement(bench: Bench) -> None:
+    rows = []
+    for order in 3, 5:
+        bench.own(order), bench.peer(order)
+        ours, theirs = (open_model(bench.folder / name) for name in ("own.arpa", "peer.arpa"))
+        shapes = ((model.words, model.tables.word, model.tables.first_child) for model in (ours, theirs))
+        if not all(map(np.array_equal, *shapes)):
+            sys.exit(f"the two models of order {order} do not have the same n-grams")
+        log_probs = np.delete(ours.tables.log_prob - theirs.tables.log_prob, 1 + START)
+        largest = max(np.abs(log_probs).max(), np.abs(ours.tables.backoff - theirs.tables.backoff).max())
+        rows.append([order, f"{sum(ours.counts):,}", f"{largest:.1e}"])
+    print_table(["order", "n-grams", "largest difference"], rows)
 
 
 if __name__ == "__main__":

@@ -41,8 +41,7 @@ class Meeting:
     @classmethod
     def read(cls, folder: Path) -> "Meeting":
         minutes, papers = spoken(read_sentences(folder / "minutes.txt")), spoken(read_sentences(folder / "papers"))
-        quotable = set().union(*map(runs_of_words, papers.sentences()))
-        unquoted = minutes.select(np.array([not runs_of_words(each) & quotable for each in minutes.sentences()]))
+        unquoted = without_quotes(minutes, papers)
         texts = [path.read_text(encoding="utf-8") for path in sorted((folder / "papers").iterdir())]
         titles = [title[1] for text in texts if (title := TITLE.search(text))]
         openings = [text[start.start() :].split() for text in texts if (start := REASONS.search(text))]
@@ -52,6 +51,11 @@ class Meeting:
 
 def spoken(sentences: Iterable[str]) -> Corpus:
     return Corpus.of(normalise(sentence, "nl") for sentence in sentences)
+
+
+def without_quotes(minutes: Corpus, papers: Corpus) -> Corpus:
+    quotable = set().union(*map(runs_of_words, papers.sentences()))
+    return minutes.select(np.array([not runs_of_words(each) & quotable for each in minutes.sentences()]))
 
 
 def runs_of_words(sentence: list[str]) -> set[tuple[str, ...]]:
