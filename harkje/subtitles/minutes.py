@@ -50,7 +50,9 @@ def _blank_document(title: str, language: str) -> Any:
     properties.created = properties.modified = datetime.now(UTC)
     page.page_width, page.page_height = map(Mm, A4)
     page.left_margin = page.right_margin = Mm(MARGIN)
-    page.footer.paragraphs[0]._p.append(_element("w:fldSimple", "w:instr", "PAGE"))
+    footer, page_number = page.footer.paragraphs[0], _element("w:fldSimple", "w:instr", "PAGE")
+    page_number.append(footer.add_run("1")._r)
+    footer._p.append(page_number)
     # The template says that its spelling has been checked and is clean.
     for checked in document.settings.element.findall("{*}proofState"):
         document.settings.element.remove(checked)
