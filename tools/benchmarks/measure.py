@@ -1,15 +1,22 @@
 """What the benchmarks share: timing a process, and printing a table."""
 
-import os
 import subprocess
 import sys
 import tempfile
-import time
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 HARKJE = (sys.executable, "-m", "harkje")
+# A child's peak memory is never below its parent's, so a small process stands between the benchmark and the command.
+_STOPWATCH = """
+import os, sys, time
+started = time.perf_counter()
+_, status, usage = os.wait4(os.posix_spawnp(sys.argv[2], sys.argv[2:], os.environ), 0)
+with open(sys.argv[1], "w") as figures:
+    print(time.perf_counter() - started, usage.ru_utime + usage.ru_stime, usage.ru_maxrss, file=figures)
+sys.exit(os.waitstatus_to_exitcode(status))
+"""
 
 
 @dataclass(frozen=True)
@@ -20,18 +27,15 @@ class Run:
     output: str
 
 
-def run(*command: str | Path) -> Run:
+def run(*command: str | Path, statuses: Container[int] = (0,)) -> Run:
     """Run a command to its end, start-up included."""
-    with tempfile.TemporaryFile("w+") as output, tempfile.TemporaryFile("w+") as errors:
-        started = time.perf_counter()
-        process = subprocess.Popen(command, stdout=output, stderr=errors)
-        _, status, usage = os.wait4(process.pid, 0)
-        seconds = time.perf_counter() - started
-        output.seek(0)
-        errors.seek(0)
-        if status:
-            sys.exit(f"{' '.join(map(str, command))} failed:\n{errors.read()}")
-        return Run(seconds, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024, output.read())
+    with tempfile.NamedTemporaryFile("r") as figures:
+        timed = [sys.executable, "-S", "-c", _STOPWATCH, figures.name, *command]
+        process = subprocess.run(timed, capture_output=True, text=True)
+        if process.returncode not in statuses:
+            sys.exit(f"{' '.join(map(str, command))} failed:\n{process.stderr}")
+        seconds, cpu_seconds, peak_kib = map(float, figures.read().split())
+    return Run(seconds, cpu_seconds, peak_kib / 1024, process.stdout)
 
 
 def print_table(header: Sequence[str], rows: Sequence[Sequence[object]]) -> None:
