@@ -12,6 +12,7 @@ import logging
 import os
 import sys
 from collections.abc import Sequence
+from typing import Any
 
 from harkje import __version__
 from harkje.errors import HarkjeError
@@ -45,10 +46,19 @@ USER_ERROR = 2
 log = logging.getLogger("harkje")
 
 
+class _Parser(argparse.ArgumentParser):
+    """What holds for every command: an option is spelled in full, but `--lang` and `--language` are the same."""
+
+    def __init__(self, **options: Any) -> None:
+        super().__init__(allow_abbrev=False, **options)
+
+    def add_argument(self, *names: str, **options: Any) -> argparse.Action:
+        other_spelling = {"--lang": ["--language"], "--language": ["--lang"]}.get(names[0], [])
+        return super().add_argument(*names, *other_spelling, **options)
+
+
 def add_command(commands: argparse._SubParsersAction, name: str, summary: str, example: str) -> argparse.ArgumentParser:
-    return commands.add_parser(
-        name, help=summary, description=summary, epilog=f"example: {example}", allow_abbrev=False
-    )
+    return commands.add_parser(name, help=summary, description=summary, epilog=f"example: {example}")
 
 
 def report(error: HarkjeError | OSError) -> None:
@@ -64,7 +74,8 @@ def main(argv: Sequence[str] | None = None) -> int:
         gc.set_threshold(100_000)
         atexit.register(gc.freeze)
         argv = sys.argv[1:]
-    arguments = _parser(chosen=argv[0] if argv else "").parse_args(argv)
+    argv = argv or ["--help"]
+    arguments = _parser(chosen=argv[0]).parse_args(argv)
     log.handlers = [logging.StreamHandler()]
     log.setLevel(logging.INFO)
     try:
@@ -75,12 +86,15 @@ def main(argv: Sequence[str] | None = None) -> int:
     except (HarkjeError, OSError) as error:
         report(error)
         return USER_ERROR
+    except MemoryError:
+        log.error("error: out of memory; give a smaller input, or use a machine with more")
+        return USER_ERROR
     except KeyboardInterrupt:
         return 130
 
 
 def _parser(chosen: str) -> argparse.ArgumentParser:
-    parser = argparse.ArgumentParser(
+    parser = _Parser(
         prog="harkje",
         description="Speech recognition for code-switched meetings.",
         epilog="example: harkje transcribe raad.mp4 --model egs/open/exp/model -o subtitles",
@@ -88,7 +102,7 @@ def _parser(chosen: str) -> argparse.ArgumentParser:
     parser.add_argument("--version", action="version", version=__version__)
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
     for name in [chosen] if chosen in COMMANDS else COMMANDS:  # the others would take a twentieth of a short run
-        command = commands.add_parser(name, help=COMMANDS[name], description=COMMANDS[name], allow_abbrev=False)
+        command = commands.add_parser(name, help=COMMANDS[name], description=COMMANDS[name])
         if name == chosen:
             importlib.import_module(f"harkje.cli.{name}").configure(command)
     return parser

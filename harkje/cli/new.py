@@ -9,6 +9,7 @@ from pathlib import Path
 from harkje.errors import HarkjeError
 from harkje.share import SHARE
 
+TEMPLATES = ("mini", "open")  # the recipes that are settings alone, and that a wheel carries
 RUN_SH = """#!/usr/bin/env bash
 set -euo pipefail
 recipe=$(cd "$(dirname "$0")" && pwd)
@@ -20,8 +21,7 @@ exec "$HARKJE_PYTHON" -P -m harkje run "$recipe" "$@"
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.epilog = "example: harkje new ljouwert && ljouwert/run.sh"
     parser.add_argument("folder", type=Path, metavar="DIR", help="a new or empty folder")
-    templates = sorted(path.parent.name for path in SHARE.glob("egs/*/recipe.yaml"))
-    parser.add_argument("--like", choices=templates, default="mini", help="the recipe to copy (default: mini)")
+    parser.add_argument("--like", choices=TEMPLATES, default="mini", help="the recipe to copy (default: mini)")
     parser.set_defaults(run=_new)
 
 

@@ -1,17 +1,17 @@
 """`harkje run`, which is what a recipe's `run.sh` calls."""
 
 import argparse
-import os
 from pathlib import Path
 
 from harkje.errors import HarkjeError
 from harkje.recipe.stages import STAGES
+from harkje.share import preferring_packs
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
     names = ", ".join(f"{number} {name}" for number, name in enumerate(STAGES))
     parser.epilog = f"stages: {names}. example: egs/open/run.sh --corpus-root data --stage lexicon"
-    parser.add_argument("recipe", type=Path, help="the recipe's folder; run.sh fills it in")
+    parser.add_argument("recipe", type=Path, metavar="RECIPE", help="the recipe's folder; run.sh fills it in")
     parser.add_argument("--corpus-root", type=Path, metavar="DIR", help="where the data is; remembered")
     parser.add_argument("--work", type=Path, metavar="DIR", help="the work folder (default: the recipe's exp/)")
     parser.add_argument("--stage", type=_stage, default=0, metavar="N", help="the first stage, by number or name")
@@ -40,16 +40,14 @@ def _run(arguments: argparse.Namespace) -> None:
 
     if arguments.stage > arguments.stop_stage:
         raise HarkjeError(f"--stage {arguments.stage} comes after --stop-stage {arguments.stop_stage}")
-    if (packs := arguments.recipe / "lexicon").is_dir():
-        os.environ["HARKJE_PACKS"] = str(packs.resolve())
-    folder = arguments.work or arguments.recipe / "exp"
-    if is_follower():
-        with team():
+    recipe, folder = arguments.recipe, arguments.work or arguments.recipe / "exp"
+    with preferring_packs(recipe / "lexicon"), team():
+        if is_follower():
             for number in calls():
-                follow(visit_work(folder, arguments.recipe), number)
-        return
-    with team(), open_work(folder, arguments.recipe, arguments.corpus_root, arguments.config) as work:
-        if arguments.stage == 0:
-            run_rounds(work, arguments.stop_stage)
-        run_stages(work, arguments.stage, arguments.stop_stage, arguments.force)
-        print(summary(work.folder, arguments.stop_stage), end="")
+                follow(visit_work(folder, recipe), number)
+            return
+        with open_work(folder, recipe, arguments.corpus_root, arguments.config) as work:
+            if arguments.stage == 0:
+                run_rounds(work, arguments.stop_stage)
+            run_stages(work, arguments.stage, arguments.stop_stage, arguments.force)
+            print(summary(work.folder, arguments.stop_stage), end="")
