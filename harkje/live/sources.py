@@ -2,11 +2,12 @@
 
 import io
 import re
+import ssl
 import stat
 import sys
 import time
-from collections.abc import Iterator
-from contextlib import suppress
+from collections.abc import Generator, Iterator
+from contextlib import closing, suppress
 from itertools import takewhile
 from pathlib import Path
 from queue import Empty, Queue
@@ -24,6 +25,8 @@ _BACKLOG = 2000  # pieces; a minute or more
 _NETWORK = "http,https,tls,tcp,udp,rtp,rtsp,rtmp,rtmps,srt,crypto"  # and so a playlist can open no file
 # FFmpeg would listen for seconds before it gives anything, and believe the length in a WAV file's header.
 _EAGER = {"analyzeduration": "500000", "max_probe_packets": "1", "ignore_length": "1"}
+_FOR_ADDRESS = "check that it is sending; for a certificate of your own, name its authority in SSL_CERT_FILE"
+_FOR_FILE = "write it as WAV, MP3, Ogg, Matroska or MPEG-TS, or give --raw for bare samples"
 _ADDRESS = re.compile(r"(\w+://)(?:[^/]*@)?([^/?]*)")
 
 
@@ -41,39 +44,57 @@ class Source:
         self._is_file = place != "-" and not self._address and stat.S_ISREG(Path(place).stat().st_mode)
         self.can_restart = place != "-" and not self._is_file
 
-    def follow(self, stop: Event) -> Iterator[Samples]:
+    def follow(self, stop: Event) -> Generator[Samples, None, None]:
         """Yield the sound until it ends or `stop` is set. A thread reads it, since a stream waits for nobody."""
         arrived: Queue[Samples | Exception | None] = Queue(_BACKLOG)
+        is_over = Event()
 
         def read() -> None:
             try:
-                for samples in takewhile(lambda _: not stop.is_set(), self._samples()):
-                    arrived.put(samples)
+                with closing(self._samples()) as pieces:
+                    for samples in takewhile(lambda _: not is_over.is_set(), pieces):
+                        arrived.put(samples)
                 arrived.put(None)
             except Exception as error:
                 arrived.put(error)
 
         Thread(target=read, daemon=True).start()
-        while not stop.is_set():
-            with suppress(Empty):
-                if (item := arrived.get(timeout=POLL)) is None:
-                    return
-                if isinstance(item, Exception):
-                    raise item
-                yield item
-
-    def _samples(self) -> Iterator[Samples]:
-        options = self._options | {"protocol_whitelist": _NETWORK if self._address else "none"}
         try:
-            if self._address:
-                yield from live_samples(self._place, self.name, self._kind, options, self._wait)
-                return
-            with io.FileIO(sys.stdin.fileno(), closefd=False) if self._place == "-" else io.FileIO(self._place) as file:
-                reader = _Tail(file, self._wait if self._is_file else 0)
-                yield from live_samples(reader, self.name, self._kind, options, None)
+            while not stop.is_set():
+                with suppress(Empty):
+                    if (item := arrived.get(timeout=POLL)) is None:
+                        return
+                    if isinstance(item, Exception):
+                        raise item
+                    yield item
+        finally:  # the reader must let go of its port or its pipe, or nobody could listen there again
+            is_over.set()
+            while not arrived.empty():
+                arrived.get()
+
+    def _samples(self) -> Generator[Samples, None, None]:
+        has_sounded = False
+        try:
+            for samples in self._from_address() if self._address else self._from_file():
+                has_sounded = True
+                yield samples
         except av.FFmpegError as error:
-            remedy = "check that it is sending, as WAV, MP3, Ogg, Matroska or MPEG-TS, or give --raw for bare samples"
-            raise HarkjeError(f"no sound can be read from this ({error.strerror}); {remedy}", self.name) from None
+            if not has_sounded:
+                remedy = _FOR_ADDRESS if self._address else _FOR_FILE
+                raise HarkjeError(f"no sound can be read from this ({error.strerror}); {remedy}", self.name) from None
+            if not self._address:  # an RTMP or UDP stream has no other way to end
+                raise HarkjeError(f"the sound breaks off ({error.strerror}); check its recorder", self.name) from None
+
+    def _from_address(self) -> Iterator[Samples]:
+        options = self._options | {"protocol_whitelist": _NETWORK, "tls_verify": "1"}
+        if authorities := ssl.get_default_verify_paths().cafile:  # PyAV's own FFmpeg may not find the system's
+            options["ca_file"] = authorities
+        return live_samples(self._place, self.name, self._kind, options, self._wait)
+
+    def _from_file(self) -> Iterator[Samples]:
+        with io.FileIO(sys.stdin.fileno(), closefd=False) if self._place == "-" else io.FileIO(self._place) as file:
+            reader = _Tail(file, self._wait if self._is_file else 0)
+            yield from live_samples(reader, self.name, self._kind, self._options | {"protocol_whitelist": "none"}, None)
 
 
 class _Tail:

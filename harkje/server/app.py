@@ -4,7 +4,7 @@ import asyncio
 import logging
 import sqlite3
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, closing
 from functools import partial
 from pathlib import Path
 from threading import Event
@@ -32,6 +32,7 @@ RECONNECT = 2  # seconds
 SWEEP = 60  # seconds between looks for expired meetings
 GRACE = 5  # seconds that requests get when the server stops
 _FILES = Path(__file__).with_name("pages")
+_REFUSALS = HarkjeError, HTTPException, RequestValidationError, Conflict, ClientDisconnect, OSError, sqlite3.Error
 log = logging.getLogger("harkje")
 
 
@@ -66,15 +67,7 @@ def _make_app(service: Service, source: Source | None) -> FastAPI:
     app = FastAPI(lifespan=lifespan, openapi_url=None)  # its pages of documentation would load scripts from elsewhere
     app.state.service = service
     app.add_middleware(Guard, settings=service.settings)
-    for kind in (
-        HarkjeError,
-        HTTPException,
-        RequestValidationError,
-        Conflict,
-        ClientDisconnect,
-        OSError,
-        sqlite3.Error,
-    ):
+    for kind in _REFUSALS:
         app.add_exception_handler(kind, _refuse)
     for module in (transcriptions, meetings, sockets):
         app.include_router(module.router)
@@ -124,13 +117,13 @@ async def _follow(service: Service, source: Source, stop: Event) -> None:
         news = f"{source.name} has ended"
         try:
             async with live_stream(service, DEFAULT_ROOM) as stream:
-                pieces = source.follow(stop)
-                while (samples := await asyncio.to_thread(next, pieces, None)) is not None:
-                    await stream.feed(samples)
+                with closing(source.follow(stop)) as pieces:
+                    while (samples := await asyncio.to_thread(next, pieces, None)) is not None:
+                        await stream.feed(samples)
         except (HarkjeError, HTTPException, OSError) as error:
             news = f"warning: {error}"
-        if told != (told := news):
-            log.info(news)
+        if news != told:
+            log.info(told := news)
         if not source.can_restart:
             return
         await asyncio.to_thread(stop.wait, RECONNECT)

@@ -3,18 +3,25 @@
 import http.server
 import json
 import os
+import shutil
 import signal
+import ssl
+import subprocess
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from functools import partial
+from socket import create_server
 from types import SimpleNamespace
+from urllib.parse import quote
 
 import numpy as np
 import pytest
 from scipy.signal import resample_poly
 from websockets.exceptions import ConnectionClosed
 
+from harkje import HarkjeError
 from harkje.audio.media import read
 from harkje.live.listener import Listener
 from harkje.live.sources import Source
@@ -169,25 +176,66 @@ def test_a_pipe_is_heard_while_it_is_open_and_a_signal_saves_it(harkje, wav, sai
     assert (outcome.status, read_transcript(tmp_path / "live.json").text) == (0, said)
 
 
+@contextmanager
+def serving_files(folder, context=None):
+    handler = partial(http.server.SimpleHTTPRequestHandler, directory=folder)
+    with http.server.ThreadingHTTPServer(("127.0.0.1", 0), handler) as web:
+        if context:
+            web.socket = context.wrap_socket(web.socket, server_side=True)
+        threading.Thread(target=web.serve_forever, args=(0.01,)).start()
+        try:
+            yield web.server_port
+        finally:
+            web.shutdown()
+
+
 def test_an_address_is_read_and_its_password_is_not_shown(harkje, wav, tmp_path):
     (tmp_path / "ried.wav").write_bytes(wav.read_bytes())
     (tmp_path / "list.m3u8").write_text(
         f"#EXTM3U\n#EXT-X-TARGETDURATION:9\n#EXTINF:9,\nfile:{tmp_path}/ried.wav\n#EXT-X-ENDLIST\n"
     )
-    handler = partial(http.server.SimpleHTTPRequestHandler, directory=tmp_path)
-    with http.server.ThreadingHTTPServer(("127.0.0.1", 0), handler) as web:
-        threading.Thread(target=web.serve_forever, args=(0.01,)).start()
-        try:
-            address = f"http://griffier:geheim@127.0.0.1:{web.server_port}"
-            heard = np.concatenate(list(Source(f"{address}/ried.wav", 10).follow(threading.Event())))
-            outcomes = [
-                harkje("live", f"{address}/{name}", "--model", "m", "-o", tmp_path) for name in ("none", "list.m3u8")
-            ]
-        finally:
-            web.shutdown()
+    with serving_files(tmp_path) as port:
+        address = f"http://griffier:geheim@127.0.0.1:{port}"
+        heard = np.concatenate(list(Source(f"{address}/ried.wav", 10).follow(threading.Event())))
+        outcomes = [
+            harkje("live", f"{address}/{name}", "--model", "m", "-o", tmp_path) for name in ("none", "list.m3u8")
+        ]
     np.testing.assert_array_equal(heard, read(wav))
     for outcome in outcomes:
         assert (outcome.status, "no sound can be read" in outcome.err, "geheim" in outcome.err) == (2, True, False)
+
+
+def test_a_stream_that_falls_silent_has_ended_and_one_that_is_left_is_closed():
+    with create_server(("127.0.0.1", 0)) as encoder, ThreadPoolExecutor() as pool:
+        address, second = f"tcp://127.0.0.1:{encoder.getsockname()[1]}", bytes(32_000)
+        heard = pool.submit(list, Source(address, 0.3, 16000).follow(threading.Event()))
+        with encoder.accept()[0] as connection:
+            connection.sendall(second)
+            assert sum(map(len, heard.result(60))) == pytest.approx(16000, abs=2048)
+
+        pieces = Source(address, 60, 16000).follow(threading.Event())
+        first = pool.submit(next, pieces)
+        with encoder.accept()[0] as connection, pytest.raises(ConnectionError):
+            connection.settimeout(30)
+            connection.sendall(second)
+            first.result(60)
+            pieces.close()
+            while True:
+                connection.sendall(second)
+
+
+@pytest.mark.skipif(not shutil.which("openssl"), reason="needs openssl")
+def test_a_stream_over_https_needs_a_certificate_that_is_trusted(wav, tmp_path, monkeypatch):
+    key, certificate = tmp_path / "key.pem", tmp_path / "certificate.pem"
+    request = "openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=localhost"
+    subprocess.run([*request.split(), "-keyout", key, "-out", certificate], check=True, capture_output=True)
+    (context := ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)).load_cert_chain(certificate, key)
+    with serving_files(wav.parent, context) as port:
+        source = Source(f"https://localhost:{port}/{quote(wav.name)}", 10)
+        with pytest.raises(HarkjeError, match="SSL_CERT_FILE"):
+            next(source.follow(threading.Event()))
+        monkeypatch.setenv("SSL_CERT_FILE", str(certificate))
+        assert len(next(source.follow(threading.Event())))
 
 
 @pytest.mark.parametrize(
