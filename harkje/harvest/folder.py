@@ -65,7 +65,7 @@ def _name(meeting: Meeting) -> str:
 
 
 def _pool(folder: Path) -> None:
-    accounts = {path: read_json(path) for path in sorted((folder / PARTS).glob("*.json"))}
+    accounts = {path: read_json(path) for path in sorted((folder / PARTS).glob("[!.]*.json"))}  # no drafts
     hours: dict[str, float] = {}
     for account in accounts.values():
         hours = {fate: round(hours.get(fate, 0) + seconds / 3600, 6) for fate, seconds in account["seconds"].items()}

@@ -34,6 +34,7 @@ async def transcribe(request: Request) -> Response:
     service, is_gone = service_of(request), Event()
     with service.requests.one():
         async with request.form(max_files=1, max_fields=uploads.MAX_FIELDS) as form:
+            uploads.recording_in(form)  # any other kind of body is still unread, and would look like a disconnection
             watch = asyncio.ensure_future(request.receive())  # after the body, only a disconnection can come
             watch.add_done_callback(lambda _: is_gone.set())
             try:

@@ -78,6 +78,7 @@ def test_a_folder_pairs_texts_by_name_survives_a_bad_file_and_resumes(harvest, s
     outcome = harvest(folder)
     assert (outcome.status, "broken.mp4" in outcome.err, " ".join(outcome.texts).count("raad")) == (2, True, 1)
     written(folder / "b.txt", MINUTES)
+    written(tmp_path / "out/recordings/.draft-1-b.json", '{"media')  # as a SIGKILL leaves it
     assert (harvest(folder).texts, len(stand_in.heard)) == ([SAID] * 2, 3)
     assert len(harvest(stand_in.record(SAID, "a.wav")).texts) == 3  # another year's file of the same name
 

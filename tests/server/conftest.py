@@ -9,6 +9,7 @@ import threading
 import time
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, replace
+from types import SimpleNamespace
 
 import httpx2
 import numpy as np
@@ -211,10 +212,7 @@ def spawn(model, tmp_path, until):
 @pytest.fixture
 def gated(recognizer, monkeypatch):
     """Transcriptions stop after their first window until `open` is set."""
-    gate, transcribe = (
-        type("Gate", (), {"reached": threading.Event(), "open": threading.Event()}),
-        Recognizer.transcribe,
-    )
+    gate, transcribe = SimpleNamespace(reached=threading.Event(), open=threading.Event()), Recognizer.transcribe
 
     def held(self, path, on_progress):
         def wait(seconds):

@@ -1,7 +1,7 @@
 """Jobs, edits, downloads, the corpus and deletion."""
 
+import errno
 import io
-import json
 import signal
 import sqlite3
 import time
@@ -97,6 +97,17 @@ def test_a_job_that_keeps_killing_the_server_waits_for_a_person(serve, wav):
     assert server.finished(key)["state"] == "ready"
 
 
+def test_a_full_disk_refuses_an_upload_and_keeps_no_part_of_it(server, wav, monkeypatch, tmp_path):
+    def copy_half(source, target, size):
+        target.write(source.read(100))
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    monkeypatch.setattr("harkje.server.uploads.shutil.copyfileobj", copy_half)
+    refused = server.upload(wav)
+    assert (refused.status_code, "No space left" in refused.text, server.meetings()) == (500, True, [])
+    assert not list(tmp_path.glob("meetings/*/recording"))
+
+
 def test_a_stale_edit_is_refused_whole_and_a_repeated_one_is_not(server):
     key = server.add(("", "Goeie jûn allegearre."), ("", "Wy begjinne no."))
     first, second = server.cues(key)
@@ -190,11 +201,10 @@ def test_a_folder_that_is_taken_foreign_newer_or_damaged_is_refused(tmp_path):
         with pytest.raises(HarkjeError, match=message):
             Store(folder)
     store.close()
-    for name, message in ("newer", "has format 2"), ("damaged", "is damaged"):
+    for name in "newer", "damaged":
         (tmp_path / name).mkdir()
-        path = tmp_path / name / "meetings.sqlite"
-        sqlite3.connect(path).execute("PRAGMA user_version = 2") if name == "newer" else path.write_text(
-            json.dumps(SPOKEN)
-        )
+    sqlite3.connect(tmp_path / "newer/meetings.sqlite").execute("PRAGMA user_version = 2")
+    (tmp_path / "damaged/meetings.sqlite").write_text("gjin databank " * 20)
+    for name, message in ("newer", "has format 2"), ("damaged", "is damaged"):
         with pytest.raises(HarkjeError, match=message):
             Store(tmp_path / name)

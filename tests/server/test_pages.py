@@ -98,8 +98,8 @@ def test_correcting_from_the_keyboard(server, review, until):
     page.keyboard.type("nije begroting")
     press(page, "Alt+l", "Alt+j")
     page.keyboard.type(MARKUP)
-    expect(page.locator("[aria-current] .text")).to_have_text(f"Dat is een goed {MARKUP}")
-    expect(page.locator("[aria-current] .breaches")).to_contain_text("Line length: 44 characters; at most 42.")
+    expect(page.locator("[aria-current] .text")).to_have_text(f"Dat is een goed {MARKUP}.")
+    expect(page.locator("[aria-current] .breaches")).to_contain_text("Line length: 45 characters; at most 42.")
     expect(page.locator("#cues mark")).to_have_count(0)
     press(page, "Control+z")
     expect(page.locator("#cues mark")).to_have_text(["plaan."])
@@ -132,6 +132,33 @@ def test_correcting_from_the_keyboard(server, review, until):
 
     unnamed = r"^\s*- (button|textbox|combobox|link)(:|$| \[)"
     assert not re.search(unnamed, page.locator("body").aria_snapshot(), re.MULTILINE)
+
+
+def test_a_name_is_replaced_everywhere_as_one_step(server, review, until):
+    texts = ["Ynd gier en ynd gier, sei Ynd.", "Yndie is net ynd gier?", "Tige tank."]
+    page = review(server, key := server.add(*(("", text) for text in texts)))
+    press(page, "Control+h")
+    page.get_by_label("Replace these words").fill("ynd gier")
+    page.get_by_label("With").fill("yndiener $&")
+    press(page, "Enter")
+    expect(page.locator("#status")).to_have_text("Replaced in 2 of the cues.")
+    expected = ["Yndiener $& en yndiener $&, sei Ynd.", "Yndie is net yndiener $&?", "Tige tank."]
+    until(lambda: saved(server, key) == expected)
+    assert not any(each["cue"]["checked"] for each in server.cues(key))
+    press(page, "Control+z")
+    until(lambda: saved(server, key) == texts)
+
+
+def test_on_a_laptop_a_clerk_stops_at_a_mistake_and_comes_back_to_it(server, review, wav):
+    page = review(server, server.add(*SENTENCES, sound=wav))
+    page.set_viewport_size({"width": 1366, "height": 500})
+    page.locator("video").evaluate("video => video.currentTime = 6.5")
+    press(page, "Alt+c", "Alt+Enter")
+    expect(page.get_by_text("Put the caret before the word")).to_be_in_viewport()
+    circumflex = {"key": "Dead", "code": "KeyI", "altKey": True, "bubbles": True, "cancelable": True}  # on a Mac
+    assert page.evaluate("fields => dispatchEvent(new KeyboardEvent('keydown', fields))", circumflex)
+    page.reload()
+    expect(page.locator("textarea")).to_have_value("Dat is een goed plaan.")
 
 
 def test_two_tabs_cannot_overwrite_each_other_unseen(server, review, until):

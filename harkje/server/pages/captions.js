@@ -8,7 +8,8 @@ const room = new URLSearchParams(location.search).get("room") || "main";
 const [screen, lines, final, button] = ["main", "main p", "#final", "#microphone"].map((selector) => find(selector));
 let microphone = null;
 
-const connect = (path) => new WebSocket(`${location.origin.replace("http", "ws")}${path}?room=${encodeURIComponent(room)}`);
+const connect = (path) =>
+  new WebSocket(`${location.origin.replace("http", "ws")}${path}?room=${encodeURIComponent(room)}`);
 const closing = (socket) => new Promise((resolve) => (socket.onclose = resolve));
 const scroll = () => (lines.scrollTop = lines.scrollHeight);
 
@@ -42,7 +43,11 @@ async function listen() {
   const stream = await navigator.mediaDevices.getUserMedia({ audio });
   const context = new AudioContext();
   await context.audioWorklet.addModule("/pages/samples.js");
-  const samples = new AudioWorkletNode(context, "samples", { numberOfOutputs: 0, channelCount: 1, channelCountMode: "explicit" });
+  const samples = new AudioWorkletNode(context, "samples", {
+    numberOfOutputs: 0,
+    channelCount: 1,
+    channelCountMode: "explicit",
+  });
   context.createMediaStreamSource(stream).connect(samples);
   try {
     while (button.ariaPressed === "true") {

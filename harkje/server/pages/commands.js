@@ -1,130 +1,183 @@
-// What the buttons and their keys do.
+// What the buttons and their keys do. Each command takes the parts of the page.
 
-import { element, find, say } from "./common.js";
+import { find, say } from "./common.js";
+import { bind } from "./keys.js";
 import { languageName } from "./rows.js";
-import { isDoubt, mapWords, merged, placesIn, rounded, split, textOf, wordsOf } from "./words.js";
+import {
+  GAP,
+  approved,
+  barePlacesIn,
+  isDoubt,
+  mapWords,
+  merged,
+  placesIn,
+  replaced,
+  rounded,
+  split,
+  textOf,
+  wordsOf,
+} from "./words.js";
 
-export function addCommands({ draft, rows, editor, player, languages, go }) {
-  const { entries } = draft;
-  const here = () => entries.indexOf(editor.entry);
-  const cue = () => editor.entry.cue;
-  const move = (step) => entries[here() + step] && go(entries[here() + step]);
+const NEW_CUE = { shortest: 0.5, longest: 3 }; // seconds
 
-  /** All entries, from the current one round to it again. */
-  function* around(step) {
-    for (let count = 0; count <= entries.length; count++) {
-      yield [entries[(here() + step * count + entries.length) % entries.length], count];
-    }
-  }
+/** These need a current cue, which a meeting without any lacks. */
+const inCue = (act) => (page) => page.editor.entry && act(page);
 
-  function toDoubt(step) {
-    const { selectionStart: first, selectionEnd: last, value } = editor.text;
-    const isAhead = ([start, end]) => (step > 0 ? start >= last : end <= first);
-    for (const [entry, count] of around(step)) {
-      const words = wordsOf(entry.cue);
-      if (!words.some(isDoubt)) continue;
-      const doubts = placesIn(entry === editor.entry ? value : textOf(entry.cue)).filter((_, place) => isDoubt(words[place]));
-      const place = doubts.filter((each) => count || isAhead(each)).at(step > 0 ? 0 : -1);
-      if (place) return go(entry, place), say(`Unsure: ${editor.text.value.slice(...place)}`);
-    }
-    say("No word is unsure any more.");
-  }
+const COMMANDS = [
+  ["Play or pause", "Alt+P", ({ player }) => player.toggle()],
+  ["Play this cue", "Alt+R", inCue(({ player, editor }) => player.playCue(editor.cue))],
+  ["Next doubt", "Alt+J F8", inCue((page) => toDoubt(page, 1))],
+  ["Previous doubt", "Alt+K Shift+F8", inCue((page) => toDoubt(page, -1))],
+  ["Approve cue", "Control+Enter", inCue(approve)],
+  ["Edit what is playing", "Alt+C", inCue(toPlayer)],
+  ["Undo", "Control+Z", (page) => travel(page, "undo")],
+  ["Redo", "Control+Shift+Z Control+Y", (page) => travel(page, "redo")],
+  ["Next cue", "Alt+ArrowDown", inCue((page) => move(page, 1))],
+  ["Previous cue", "Alt+ArrowUp", inCue((page) => move(page, -1))],
+  ["Switch language", "Alt+L", inCue(switchLanguage)],
+  ["Replace everywhere", "Control+H", inCue(replaceEverywhere)],
+  ["Start at the player", "Alt+I", inCue(({ editor, player }) => editor.setTime("start", player.time))],
+  ["End at the player", "Alt+O", inCue(({ editor, player }) => editor.setTime("end", player.time))],
+  ["Edit the speaker", "Alt+S", inCue(editSpeaker)],
+  ["Rename the speaker", "Alt+W", inCue(renameSpeaker)],
+  ["Split at the caret", "Alt+Enter", inCue(splitCue)],
+  ["Merge with the next", "Alt+M", inCue(mergeCues)],
+  ["Add a cue", "Alt+A", addCue],
+  ["Remove this cue", "Alt+X", inCue(({ editor }) => editor.change(null))],
+  ["Next breach", "Alt+B", inCue(toBreach)],
+  ["Approve all cues", "", ({ draft }) => draft.change(draft.entries.map((entry) => [entry, approved(entry.cue)]))],
+];
 
-  function toBreach() {
-    for (const [entry, count] of around(1)) if (count && rows.breaches.has(entry)) return go(entry);
-    say("No cue breaks the profile.");
-  }
-
-  const approved = (cue) => mapWords({ ...cue, checked: true }, () => ({ confidence: 1 }));
-
-  function switchLanguage() {
-    const selected = editor.selected();
-    if (!selected.length || !languages.length) return say("Put the caret in a word that has a language.");
-    const language = languages[(languages.indexOf(wordsOf(cue())[selected[0]].language) + 1) % languages.length];
-    editor.change(mapWords(cue(), (_, place) => selected.includes(place) && { language }));
-    say(`Now in ${languageName(language)}.`);
-  }
-
-  function renameSpeaker() {
-    const [former, speaker] = [editor.formerSpeaker, cue().speaker];
-    if (former === speaker) return say("First type the speaker's new name in this cue.");
-    const theirs = entries.filter((entry) => entry.cue.speaker === former);
-    draft.change(theirs.map((entry) => [entry, { ...entry.cue, speaker }]));
-    editor.formerSpeaker = speaker;
-    say(`Renamed in ${theirs.length} more cues.`);
-  }
-
-  function splitCue() {
-    const place = placesIn(editor.text.value).findIndex(([, end]) => end > editor.text.selectionStart);
-    if (place < 1) return say("Put the caret before the word that should start the new cue.");
-    const [entry, [first, second]] = [draft.newEntry(), split(cue(), place)];
-    draft.change([[editor.entry, first], [entry, second]]);
-    go(entry);
-  }
-
-  function mergeCues() {
-    const next = entries[here() + 1];
-    if (next) draft.change([[editor.entry, merged(cue(), next.cue)], [next, null]]);
-  }
-
-  function addCue() {
-    const under = entries.findLast(({ cue }) => cue.start <= player.time + 0.001 && player.time < cue.end);
-    const start = rounded(under ? under.cue.end + 0.12 : player.time);
-    const room = (entries.find(({ cue }) => cue.start > start)?.cue.start ?? Infinity) - 0.12 - start;
-    const entry = draft.newEntry();
-    const end = rounded(start + Math.max(0.5, Math.min(3, room)));
-    draft.change([[entry, { start, end, speaker: editor.entry?.cue.speaker ?? "", checked: false, lines: [] }]]);
-    go(entry);
-  }
-
-  function travel(direction) {
-    const changed = draft[direction]();
-    if (changed && !changed.includes(editor.entry)) go(changed.find((entry) => entry.cue) ?? editor.entry);
-    say(changed ? `${direction === "undo" ? "Undone" : "Redone"}.` : `There is nothing to ${direction}.`);
-  }
-
-  const anywhere = [
-    ["Play or pause", "Alt+P", () => player.toggle()],
-    ["Add a cue", "Alt+A", addCue],
-    ["Undo", "Control+Z", () => travel("undo")],
-    ["Redo", "Control+Shift+Z Control+Y", () => travel("redo")],
-  ];
-  const inCue = [
-    ["Next doubt", "Alt+J F8", () => toDoubt(1)],
-    ["Previous doubt", "Alt+K Shift+F8", () => toDoubt(-1)],
-    ["Next cue", "Alt+ArrowDown", () => move(1)],
-    ["Previous cue", "Alt+ArrowUp", () => move(-1)],
-    ["Approve cue", "Control+Enter", () => (editor.change(approved(cue())), move(1))],
-    ["Next breach", "Alt+B", toBreach],
-    ["Switch language", "Alt+L", switchLanguage],
-    ["Play this cue", "Alt+R", () => player.playCue(cue())],
-    ["Start at the player", "Alt+I", () => editor.setTime("start", player.time)],
-    ["End at the player", "Alt+O", () => editor.setTime("end", player.time)],
-    ["Edit the speaker", "Alt+S", () => (editor.speaker.focus(), editor.speaker.select())],
-    ["Rename everywhere", "Alt+W", renameSpeaker],
-    ["Split at the caret", "Alt+Enter", splitCue],
-    ["Merge with the next", "Alt+M", mergeCues],
-    ["Remove this cue", "Alt+X", () => editor.change(null)],
-    ["Approve all cues", "", () => draft.change(entries.map((entry) => [entry, approved(entry.cue)]))],
-  ];
-  bind([...inCue.map(([name, keys, act]) => [name, keys, () => editor.entry && act()]), ...anywhere], editor);
+/** `page` is `{draft, rows, editor, player, languages, go}`. */
+export function addCommands(page) {
+  const commands = COMMANDS.map(([name, keys, act]) => [name, keys, () => act(page)]);
+  bind(commands, page.editor);
 }
 
-function bind(commands, editor) {
-  const byKey = new Map(commands.flatMap(([, keys, act]) => keys.split(" ").map((key) => [key, act])));
-  for (const [name, keys, act] of commands) {
-    const shown = keys.split(" ")[0].replace("Control", "Ctrl").replace("ArrowDown", "↓").replace("ArrowUp", "↑");
-    const button = element("button", { ariaKeyShortcuts: keys || null, onclick: act }, name, element("kbd", { ariaHidden: "true" }, shown));
-    button.onmousedown = (event) => editor.entry && event.preventDefault(); // the caret stays in the cue
-    find("#commands").append(button);
-  }
-  addEventListener("keydown", (event) => {
-    // With Option, a Mac gives another character, so there only the key's place tells its letter.
-    const key = /^[a-z]$/i.test(event.key) ? event.key.toUpperCase() : event.altKey ? event.code.replace("Key", "") : event.key;
-    const held = [(event.ctrlKey || event.metaKey) && "Control", event.altKey && "Alt", event.shiftKey && "Shift"];
-    const act = byKey.get([...held.filter(Boolean), key].join("+"));
-    if (!act || find("dialog[open]")) return;
-    event.preventDefault();
-    act();
-  });
+function neighbour({ draft, editor }, step) {
+  return draft.entries[draft.entries.indexOf(editor.entry) + step];
+}
+
+function move(page, step) {
+  const entry = neighbour(page, step);
+  if (entry) page.go(entry);
+}
+
+/** All entries in one direction, from the one beside the current entry round to that entry itself. */
+function around({ draft: { entries }, editor }, step) {
+  const inOrder = step > 0 ? entries : entries.toReversed();
+  const next = inOrder.indexOf(editor.entry) + 1;
+  return [...inOrder.slice(next), ...inOrder.slice(0, next)];
+}
+
+function toDoubt(page, step) {
+  const { editor } = page;
+  const { selectionStart: first, selectionEnd: last } = editor.text;
+  const doubtsIn = (entry) => {
+    const words = wordsOf(entry.cue);
+    const places = barePlacesIn(entry === editor.entry ? editor.text.value : textOf(entry.cue));
+    const doubts = places.filter((_, number) => isDoubt(words[number]));
+    return step > 0 ? doubts : doubts.reverse();
+  };
+  const ahead = doubtsIn(editor.entry).find(([start, end]) => (step > 0 ? start >= last : end <= first));
+  const entry = ahead ? editor.entry : around(page, step).find(({ cue }) => wordsOf(cue).some(isDoubt));
+  if (!entry) return say("No word is unsure any more.");
+  const place = ahead ?? doubtsIn(entry)[0];
+  page.go(entry, place);
+  say(`Unsure: ${editor.text.value.slice(...place)}`);
+}
+
+function toBreach(page) {
+  const entry = around(page, 1).find((each) => page.rows.breaches.has(each));
+  if (entry) page.go(entry);
+  else say("No cue breaks the profile.");
+}
+
+function toPlayer({ draft, player, go }) {
+  player.pause();
+  go(player.entry ?? draft.entries.findLast(({ cue }) => cue.start <= player.time) ?? draft.entries[0]);
+}
+
+function approve(page) {
+  page.editor.change(approved(page.editor.cue));
+  move(page, 1);
+}
+
+function travel({ draft, editor, go }, direction) {
+  const changed = draft[direction]();
+  if (!changed) return say(`There is nothing to ${direction}.`);
+  if (!changed.includes(editor.entry)) go(changed.find((entry) => entry.cue) ?? editor.entry);
+  say(direction === "undo" ? "Undone." : "Redone.");
+}
+
+function switchLanguage({ editor, languages }) {
+  const selected = editor.selected();
+  if (!selected.length || !languages.length) return say("Put the caret in a word that has a language.");
+  const present = wordsOf(editor.cue)[selected[0]].language;
+  const language = languages[(languages.indexOf(present) + 1) % languages.length];
+  editor.change(mapWords(editor.cue, (_, place) => (selected.includes(place) ? { language } : {})));
+  say(`Now in ${languageName(language)}.`);
+}
+
+function replaceEverywhere({ draft, editor }) {
+  const form = find("#replace form");
+  const { selectionStart, selectionEnd, value } = editor.text;
+  form.wrong.value = value.slice(selectionStart, selectionEnd).replaceAll("\n", " ");
+  form.right.value = "";
+  form.cancel.onclick = () => find("#replace").close();
+  form.onsubmit = () => {
+    const pairs = draft.entries.map((entry) => [entry, replaced(entry.cue, form.wrong.value, form.right.value)]);
+    const changes = pairs.filter(([entry, cue]) => cue !== entry.cue);
+    if (changes.length) draft.change(changes);
+    say(`Replaced in ${changes.length} of the cues.`);
+  };
+  find("#replace").showModal();
+  (form.wrong.value ? form.right : form.wrong).focus();
+}
+
+function editSpeaker({ editor }) {
+  editor.speaker.focus();
+  editor.speaker.select();
+}
+
+function renameSpeaker({ draft, editor }) {
+  const { speaker } = editor.cue;
+  if (editor.formerSpeaker === speaker) return say("First type the speaker's new name in this cue.");
+  const theirs = draft.entries.filter((entry) => entry.cue.speaker === editor.formerSpeaker);
+  if (theirs.length) draft.change(theirs.map((entry) => [entry, { ...entry.cue, speaker }]));
+  editor.formerSpeaker = speaker;
+  say(`Renamed in ${theirs.length} more cues.`);
+}
+
+function splitCue({ draft, editor, go }) {
+  const place = placesIn(editor.text.value).findIndex(([, end]) => end > editor.text.selectionStart);
+  if (place < 1) return say("Put the caret before the word that should start the new cue.");
+  const [first, second] = split(editor.cue, place);
+  const entry = draft.newEntry();
+  draft.change([
+    [editor.entry, first],
+    [entry, second],
+  ]);
+  go(entry);
+}
+
+function mergeCues(page) {
+  const { draft, editor } = page;
+  const next = neighbour(page, 1);
+  if (next)
+    draft.change([
+      [editor.entry, merged(editor.cue, next.cue)],
+      [next, null],
+    ]);
+}
+
+/** At the player's time, or after the cue that is there. */
+function addCue({ draft, editor, player, go }) {
+  const start = rounded(player.entry ? player.entry.cue.end + GAP : player.time);
+  const next = draft.entries.find(({ cue }) => cue.start > start);
+  const room = next ? next.cue.start - GAP - start : Infinity;
+  const end = rounded(start + Math.max(NEW_CUE.shortest, Math.min(NEW_CUE.longest, room)));
+  const entry = draft.newEntry();
+  draft.change([[entry, { start, end, speaker: editor.cue?.speaker ?? "", checked: false, lines: [] }]]);
+  go(entry);
 }

@@ -27,7 +27,11 @@ export class Refusal extends Error {
 }
 
 export async function request(path, method = "GET", body = undefined) {
-  const response = await fetch(path, { method, body: JSON.stringify(body), headers: { "Content-Type": "application/json" } });
+  const response = await fetch(path, {
+    method,
+    body: JSON.stringify(body),
+    headers: { "Content-Type": "application/json" },
+  });
   if (response.status === 401) return signIn().then(() => request(path, method, body));
   if (!response.ok) throw new Refusal(response.status, await response.json().catch(() => null));
   return response;
@@ -50,7 +54,15 @@ function signIn() {
     const input = element("input", { type: "password", required: true, autocomplete: "current-password" });
     const problem = element("p", { role: "alert", className: "failed" });
     const label = element("label", {}, "Token ", input);
-    const form = element("form", {}, element("h2", {}, "Sign in"), problem, label, " ", element("button", {}, "Sign in"));
+    const form = element(
+      "form",
+      {},
+      element("h2", {}, "Sign in"),
+      problem,
+      label,
+      " ",
+      element("button", {}, "Sign in"),
+    );
     const dialog = element("dialog", { ariaLabel: "Sign in", onclose: () => signingIn && dialog.showModal() }, form);
     form.onsubmit = async (event) => {
       event.preventDefault();

@@ -17,7 +17,9 @@ export class Draft {
   /** `page` has `changed(entry, neighbours)`, `saved(message, failed)` and `resolve(conflicts)`. */
   constructor(path, entries, page) {
     this.entries = entries.sort((one, other) => one.cue.start - other.cue.start);
-    [this.#path, this.#page, this.#byId] = [path, page, new Map(entries.map((entry) => [entry.id, entry]))];
+    this.#path = path;
+    this.#page = page;
+    this.#byId = new Map(entries.map((entry) => [entry.id, entry]));
   }
 
   get isSaved() {
@@ -64,7 +66,8 @@ export class Draft {
   }
 
   #set(entry, cue) {
-    const [entries, from] = [this.entries, this.entries.indexOf(entry)];
+    const { entries } = this;
+    const from = entries.indexOf(entry);
     const neighbours = from < 0 ? [] : entries.slice(from + 1, from + 2);
     if (entry.cue?.start !== cue?.start) {
       if (from >= 0) entries.splice(from, 1);

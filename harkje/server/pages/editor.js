@@ -10,25 +10,30 @@ const TIME = /^\s*(?:(?:(\d{1,2}):)?(\d{1,3}):)?(\d{1,5}(?:[.,]\d*)?)\s*$/;
 export class Editor {
   #draft;
   #rows;
-  #parts = [...find("#editor").content.cloneNode(true).children];
-  text = this.#parts[0];
-  speaker = find("[name=speaker]", this.#parts[1]);
-  #times = [...this.#parts[1].querySelectorAll("[name=start], [name=end]")];
+  text = find("textarea", find("#editor").content).cloneNode(true);
+  #fields = find(".fields", find("#editor").content).cloneNode(true);
+  speaker = find("[name=speaker]", this.#fields);
+  #times = [...this.#fields.querySelectorAll("[name=start], [name=end]")];
   entry = null;
   formerSpeaker = ""; // of this cue, before the name was typed over
 
   constructor(draft, rows, language) {
-    [this.#draft, this.#rows] = [draft, rows];
-    this.text.oninput = () => this.change(withText(this.entry.cue, this.text.value, language), "text");
-    this.speaker.oninput = () => this.change({ ...this.entry.cue, speaker: this.speaker.value.trim() }, "speaker");
+    this.#draft = draft;
+    this.#rows = rows;
+    this.text.oninput = () => this.change(withText(this.cue, this.text.value, language), "text");
+    this.speaker.oninput = () => this.change({ ...this.cue, speaker: this.speaker.value.trim() }, "speaker");
     for (const field of this.#times) {
       field.onchange = () => this.setTime(field.name, seconds(field.value));
       field.onkeydown = (event) => {
         if (!(event.key in NUDGES) || event.altKey) return;
         event.preventDefault();
-        this.setTime(field.name, this.entry.cue[field.name] + NUDGES[event.key], "time");
+        this.setTime(field.name, this.cue[field.name] + NUDGES[event.key], "time");
       };
     }
+  }
+
+  get cue() {
+    return this.entry?.cue;
   }
 
   change(cue, kind = null) {
@@ -36,8 +41,8 @@ export class Editor {
   }
 
   setTime(name, time, kind = null) {
-    const { start, end } = { ...this.entry.cue, [name]: rounded(time) };
-    if (start < end) return this.change(withTimes(this.entry.cue, start, end), kind);
+    const { start, end } = { ...this.cue, [name]: rounded(time) };
+    if (start < end) return this.change(withTimes(this.cue, start, end), kind);
     say(Number.isNaN(time) ? "Write a time as 1:02:03.5." : "A cue must end after it starts.", true);
     this.refresh();
   }
@@ -46,13 +51,14 @@ export class Editor {
     if (entry !== this.entry) {
       document.activeElement.blur(); // a time that was being typed belongs to the old cue
       if (this.entry) this.#mark(null);
-      if (this.entry?.cue) this.#rows.paint(this.entry);
+      if (this.cue) this.#rows.paint(this.entry);
       this.entry = entry;
       if (!entry) return;
-      [this.text.value, this.formerSpeaker] = [textOf(entry.cue), entry.cue.speaker];
+      this.text.value = textOf(entry.cue);
+      this.formerSpeaker = entry.cue.speaker;
       const breaches = find(".breaches", this.#rows.of(entry));
-      breaches.before(this.#parts[0]);
-      breaches.after(this.#parts[1]);
+      breaches.before(this.text);
+      breaches.after(this.#fields);
       this.#mark("true");
       this.refresh();
     }
@@ -75,10 +81,13 @@ export class Editor {
 
   /** In words, what the row shows by colour. */
   describe() {
-    const words = wordsOf(this.entry.cue);
+    const words = wordsOf(this.cue);
     const groups = [["Unsure", words.filter(isDoubt)], ...Map.groupBy(words, (word) => languageName(word.language))];
-    const lists = groups.filter(([, some]) => some.length).map(([name, some]) =>
-      some.length === words.length ? `${name}.` : `${name}: ${some.map((word) => word.text).join(" ")}.`);
+    const lists = groups
+      .filter(([, some]) => some.length)
+      .map(([name, some]) =>
+        some.length === words.length ? `${name}.` : `${name}: ${some.map((word) => word.text).join(" ")}.`,
+      );
     find("#description").textContent = [...lists, this.#rows.breaches.get(this.entry) ?? ""].join(" ");
   }
 
@@ -91,7 +100,8 @@ export class Editor {
 
   #mark(current) {
     const row = this.#rows.of(this.entry);
-    [row.ariaCurrent, find(".text", row).ariaHidden] = [current, current];
+    row.ariaCurrent = current;
+    find(".text", row).ariaHidden = current; // a screen reader gets the text area in its place
   }
 }
 

@@ -7,7 +7,9 @@ const form = find("#upload");
 const rows = new Map(); // they are updated in place, so that the focus stays
 const server = await call("/api/server");
 
-form.profile.append(...server.profiles.map((name) => new Option(name, name, name === server.profile, name === server.profile)));
+form.profile.append(
+  ...server.profiles.map((name) => new Option(name, name, name === server.profile, name === server.profile)),
+);
 form.agenda.accept = server.documents.join();
 find("#limits").textContent =
   `At most ${server.max_upload.toLocaleString("en")} MB and ${server.max_hours} hours.` +
@@ -16,7 +18,8 @@ find("#corpus").onclick = () => download("/api/corpus.zip");
 
 form.onsubmit = async (event) => {
   event.preventDefault();
-  if (form.file.files[0].size > 1e6 * server.max_upload) return say(`The recording has over ${server.max_upload} MB.`, true);
+  if (form.file.files[0].size > 1e6 * server.max_upload)
+    return say(`The recording has over ${server.max_upload} MB.`, true);
   const [button, bar] = [find("button", form), find("progress", form)];
   [button.disabled, bar.hidden] = [true, false];
   try {
@@ -33,7 +36,8 @@ function upload(fields, onProgress) {
   return new Promise((resolve, reject) => {
     const sending = Object.assign(new XMLHttpRequest(), { responseType: "json" }); // fetch tells no progress
     sending.upload.onprogress = ({ loaded, total }) => onProgress(loaded / total);
-    sending.onload = () => (sending.status === 202 ? resolve(sending.response) : reject(new Refusal(sending.status, sending.response)));
+    sending.onload = () =>
+      sending.status === 202 ? resolve(sending.response) : reject(new Refusal(sending.status, sending.response));
     sending.onerror = () => reject(new Error("The upload was broken off."));
     sending.open("POST", "/api/meetings");
     sending.send(fields);
@@ -57,7 +61,8 @@ function newRow({ id, title }) {
 
 function show({ id, title, state, progress, created, duration, message }, row) {
   const when = new Date(1000 * created).toLocaleString([], { dateStyle: "medium", timeStyle: "short" });
-  if (row.dataset.state && row.dataset.state !== state) say(`${title}: ${STATES[state].toLowerCase()}.`, state === "failed");
+  if (row.dataset.state && row.dataset.state !== state)
+    say(`${title}: ${STATES[state].toLowerCase()}.`, state === "failed");
   row.dataset.state = state;
   if (state === "ready") find(".title", row).href = `/review?meeting=${id}`;
   find(".facts", row).textContent = duration ? `${when} · ${clock(duration)}` : when;

@@ -9,27 +9,41 @@ import { Rows } from "./rows.js";
 import { isDoubt, textOf } from "./words.js";
 
 const path = `/api/meetings/${encodeURIComponent(new URLSearchParams(location.search).get("meeting"))}`;
-const [server, meeting, entries] = await Promise.all(["/api/server", path, `${path}/cues`].map((each) => call(each))).catch((error) => {
+const [server, meeting, entries] = await Promise.all(
+  ["/api/server", path, `${path}/cues`].map((each) => call(each)),
+).catch((error) => {
   say(error.message, true);
   throw error;
 });
 const { languages } = server;
-const draft = new Draft(`${path}/cues`, entries, { changed, resolve, saved: (message, failed) => say(message, failed, "#saved") });
+const draft = new Draft(`${path}/cues`, entries, {
+  changed,
+  resolve,
+  saved: (message, failed) => say(message, failed, "#saved"),
+});
 const rows = new Rows(entries, languages);
 const editor = new Editor(draft, rows, languages[0] ?? "");
-const player = new Player(meeting.media.map((name) => `${path}/media/${name}`), entries, rows);
+const player = new Player(
+  meeting.media.map((name) => `${path}/media/${name}`),
+  entries,
+  rows,
+);
 let isCounting = false;
 let announced;
 
 function go(entry, selection) {
+  say("");
   editor.open(entry, selection);
   announced = rows.breaches.get(entry);
-  if (entry) player.cueUp(entry.cue);
+  if (!entry) return;
+  player.cueUp(entry.cue);
+  localStorage.setItem(path, entry.id); // four hours are not corrected in one sitting
 }
 
 function changed(entry, neighbours) {
   if (entry === editor.entry && !entry.cue) go(neighbours[0] ?? entries.at(-1));
-  if (entry.cue) entry === editor.entry ? editor.refresh() : rows.paint(entry);
+  if (entry === editor.entry) editor.refresh();
+  else if (entry.cue) rows.paint(entry);
   rows.place(entry);
   rows.check([entry, ...neighbours]);
   if (!isCounting) queueMicrotask(count); // once, however many cues a change has
@@ -37,10 +51,11 @@ function changed(entry, neighbours) {
 }
 
 function count() {
-  const cues = entries.map(({ cue }) => cue);
-  const doubts = cues.reduce((sum, cue) => cue.lines.reduce((more, line) => more + line.filter(isDoubt).length, sum), 0);
-  const checked = cues.filter((cue) => cue.checked).length;
-  find("#counts").textContent = `Checked: ${checked} of ${cues.length} · Doubts: ${doubts} · Breaches: ${rows.breaches.size}`;
+  let doubts = 0;
+  for (const { cue } of entries) for (const line of cue.lines) doubts += line.filter(isDoubt).length;
+  const checked = entries.filter(({ cue }) => cue.checked).length;
+  find("#counts").textContent =
+    `Checked: ${checked} of ${entries.length} · Doubts: ${doubts} · Breaches: ${rows.breaches.size}`;
   isCounting = false;
   player.show();
 }
@@ -58,11 +73,17 @@ rows.onChecked = () => {
 /** Whether to keep our cues, of pairs of theirs and ours. */
 function resolve(pairs) {
   const dialog = find("#conflict");
-  const cell = (cue) => element("td", {}, cue ? `${clock(cue.start, 1)} – ${clock(cue.end, 1)} ${cue.speaker}\n${textOf(cue)}` : "Removed");
+  const cell = (cue) =>
+    element("td", {}, cue ? `${clock(cue.start, 1)} – ${clock(cue.end, 1)} ${cue.speaker}\n${textOf(cue)}` : "Removed");
   find("tbody", dialog).replaceChildren(...pairs.map((pair) => element("tr", {}, ...pair.map(cell))));
   dialog.returnValue = "";
   dialog.showModal();
-  return new Promise((done) => (dialog.onclose = () => (dialog.returnValue ? done(dialog.returnValue === "mine") : dialog.showModal())));
+  return new Promise((done) => {
+    dialog.onclose = () => {
+      if (dialog.returnValue) done(dialog.returnValue === "mine");
+      else dialog.showModal(); // Escape is no choice
+    };
+  });
 }
 
 /** The offset in a row's text at which it was clicked. */
@@ -77,11 +98,16 @@ function offsetAt(event, text) {
 
 find("#cues").onclick = (event) => {
   const row = event.target.closest("li");
-  if (row && row.entry !== editor.entry) go(row.entry, Array(2).fill(offsetAt(event, find(".text", row))));
+  if (row && row.entry !== editor.entry) {
+    const offset = offsetAt(event, find(".text", row));
+    go(row.entry, [offset, offset]);
+  }
   if (event.target.matches(".time")) player.playCue(row.entry.cue);
 };
 editor.speaker.onfocus = () => {
-  find("#speakers").replaceChildren(...[...new Set(entries.map(({ cue }) => cue.speaker))].map((name) => new Option(name)));
+  find("#speakers").replaceChildren(
+    ...[...new Set(entries.map(({ cue }) => cue.speaker))].map((name) => new Option(name)),
+  );
 };
 find("#profile").append(...server.profiles.map((name) => new Option(name, name, false, name === meeting.profile)));
 find("#profile").onchange = () => rows.check(entries);
@@ -96,6 +122,6 @@ addCommands({ draft, rows, editor, player, languages, go });
 document.title = `${meeting.title} · Harkje`;
 find("#title").textContent = meeting.title;
 say("All changes saved", false, "#saved");
-go(entries[0] ?? null);
+go(entries.find(({ id }) => id === localStorage.getItem(path)) ?? entries[0] ?? null);
 count();
 rows.check(entries);

@@ -18,7 +18,8 @@ export class Rows {
   onChecked = () => {};
 
   constructor(entries, languages) {
-    [this.#entries, this.#languages] = [entries, languages];
+    this.#entries = entries;
+    this.#languages = languages;
     const rows = document.createDocumentFragment();
     for (const entry of entries) rows.append(this.paint(entry));
     find("#cues").append(rows);
@@ -33,8 +34,10 @@ export class Rows {
 
   /** `text` is the cue's, with whatever spaces are being typed. */
   paint(entry, text = textOf(entry.cue)) {
-    const [row, { cue }, words] = [this.of(entry), entry, wordsOf(entry.cue)];
-    const [time, about] = row.children;
+    const { cue } = entry;
+    const row = this.of(entry);
+    const words = wordsOf(cue);
+    const [time, about, shown] = row.children;
     const languages = [...new Set(words.map((word) => word.language))].join(" ").toUpperCase();
     time.textContent = clock(cue.start, 1);
     about.textContent = [cue.speaker, languages].filter(Boolean).join(" · ");
@@ -43,19 +46,25 @@ export class Rows {
     const nodes = [lead];
     words.forEach((word, place) => {
       if (word.language !== words[place - 1]?.language) nodes.push(this.#run(word.language));
-      const [run, space] = [nodes.at(-1), parts[2 * place + 1]];
+      const run = nodes.at(-1);
+      const space = parts[2 * place + 1];
       run.append(isDoubt(word) ? element("mark", {}, word.text) : word.text);
-      word.language === words[place + 1]?.language ? run.append(space) : nodes.push(space);
+      if (word.language === words[place + 1]?.language) run.append(space);
+      else nodes.push(space);
     });
-    row.children[2].replaceChildren(...nodes);
-    row.children[2].normalize();
+    shown.replaceChildren(...nodes);
+    shown.normalize();
     return row;
   }
 
   /** Put a changed entry's row where it belongs now, or take it away. */
   place(entry) {
     const row = this.of(entry);
-    if (!entry.cue) return row.remove(), this.breaches.delete(entry);
+    if (!entry.cue) {
+      row.remove();
+      this.breaches.delete(entry);
+      return;
+    }
     const next = this.#entries[this.#entries.indexOf(entry) + 1];
     const nextRow = next ? this.of(next) : null;
     if (row.isConnected && row.nextElementSibling === nextRow) return;
@@ -79,22 +88,35 @@ export class Rows {
 
   async #checkOnce() {
     const isWanted = (entry) => this.#unchecked.has(entry);
-    const [first, last] = [Math.max(0, this.#entries.findIndex(isWanted)), this.#entries.findLastIndex(isWanted) + 2];
-    const context = Math.min(first, 2);
+    const first = Math.max(0, this.#entries.findIndex(isWanted));
+    const last = this.#entries.findLastIndex(isWanted) + 2;
+    const context = Math.min(first, 2); // a gap or an overlap depends on the cues before it
     const entries = this.#entries.slice(first - context, last);
     this.#unchecked.clear();
-    const found = await call(`/api/breaches/${find("#profile").value}`, "POST", entries.map(({ cue }) => [cue.start, cue.end, linesOf(cue)]));
+    const found = await call(
+      `/api/breaches/${find("#profile").value}`,
+      "POST",
+      entries.map(({ cue }) => [cue.start, cue.end, linesOf(cue)]),
+    );
     const byPlace = Map.groupBy(found, ([place]) => place);
     entries.forEach((entry, place) => {
-      const text = byPlace.get(place)?.map(([, kind, detail]) => `${kind[0].toUpperCase()}${kind.slice(1)}: ${detail}.`).join(" ");
+      const text = byPlace
+        .get(place)
+        ?.map(([, kind, detail]) => `${kind[0].toUpperCase()}${kind.slice(1)}: ${detail}.`)
+        .join(" ");
       if (place < context || !entry.cue || text === this.breaches.get(entry)) return;
-      text ? this.breaches.set(entry, text) : this.breaches.delete(entry);
+      if (text) this.breaches.set(entry, text);
+      else this.breaches.delete(entry);
       find(".breaches", this.of(entry)).textContent = text ?? "";
     });
     this.onChecked();
   }
 
   #run(language, ...children) {
-    return element("span", { lang: language, className: `language-${Math.min(this.#languages.indexOf(language), 2)}` }, ...children);
+    return element(
+      "span",
+      { lang: language, className: `language-${Math.min(this.#languages.indexOf(language), 2)}` },
+      ...children,
+    );
   }
 }

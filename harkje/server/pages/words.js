@@ -3,7 +3,7 @@
 const UNSURE = 0.7; // a word with less confidence is a doubt
 const WORD = 0.2; // seconds that a typed word gets, if its cue has them
 const SLACK = 0.6; // seconds by which words may lie outside their cue
-const GAP = 0.12; // seconds between the halves of a split cue, which every profile with a least gap allows
+export const GAP = 0.12; // seconds between two cues, which every profile with a least gap allows
 
 export const isDoubt = (word) => word.confidence < UNSURE;
 export const wordsOf = (cue) => cue.lines.flat();
@@ -14,6 +14,35 @@ export const rounded = (seconds) => Math.max(0, Math.round(1000 * seconds) / 100
 /** Where each word starts and ends in a text. */
 export const placesIn = (text) => [...text.matchAll(/\S+/g)].map(({ 0: word, index }) => [index, index + word.length]);
 
+/** The same without the punctuation around each word, so that typing over a word leaves its full stop. */
+export function barePlacesIn(text) {
+  return placesIn(text).map(([start, end]) => {
+    const [, opening, bare] = text.slice(start, end).match(/^([("“„]*)(.+?)[.,;:?!…)"”]*$/u);
+    return [start + opening.length, start + opening.length + bare.length];
+  });
+}
+
+export const approved = (cue) => mapWords({ ...cue, checked: true }, () => ({ confidence: 1 }));
+
+const hasCapital = (text) => /^\p{Lu}/u.test(text);
+
+/** With `right` wherever `wrong` stands as whole words, in any letter case. That does not check the cue. */
+export function replaced(cue, wrong, right) {
+  const words = wrong
+    .trim()
+    .replace(/[\\^$.*+?()[\]{}|/]/g, "\\$&")
+    .split(/\s+/);
+  const pattern = new RegExp(`(?<![\\p{L}\\p{N}'’-])${words.join("\\s+")}(?![\\p{L}\\p{N}'’-])`, "giu");
+  let result = cue;
+  // One at a time, so that the words between two of them keep their times and doubts.
+  for (const { 0: found, index } of [...textOf(cue).matchAll(pattern)].reverse()) {
+    const text = textOf(result);
+    const fitting = hasCapital(found) && !hasCapital(wrong) ? right.charAt(0).toUpperCase() + right.slice(1) : right;
+    result = withText(result, text.slice(0, index) + fitting + text.slice(index + found.length));
+  }
+  return result === cue ? cue : { ...result, checked: cue.checked };
+}
+
 export function mapWords(cue, change) {
   let place = 0;
   return { ...cue, lines: cue.lines.map((line) => line.map((word) => ({ ...word, ...change(word, place++) }))) };
@@ -21,7 +50,10 @@ export function mapWords(cue, change) {
 
 /** The words that stay keep their times, language and doubt. New ones take the place of those that went. */
 export function withText(cue, text, language) {
-  const lines = text.split("\n").map((line) => line.match(/\S+/g) ?? []).filter((line) => line.length);
+  const lines = text
+    .split("\n")
+    .map((line) => line.match(/\S+/g) ?? [])
+    .filter((line) => line.length);
   const [old, texts] = [wordsOf(cue), lines.flat()];
   const most = Math.min(old.length, texts.length);
   let [head, tail] = [0, 0];
@@ -35,7 +67,8 @@ export function withText(cue, text, language) {
     return { text, start, end, language: model?.language ?? language, confidence: 1 };
   });
   const words = [...before, ...typed, ...after];
-  if (typed.length && typed.length === gone.length) typed.forEach((word, place) => Object.assign(word, timesOf(gone[place])));
+  if (typed.length && typed.length === gone.length)
+    typed.forEach((word, place) => Object.assign(word, timesOf(gone[place])));
   else if (typed.length) shareTime(words, head, head + typed.length);
   return { ...cue, checked: true, lines: lines.map((line) => words.splice(0, line.length)) };
 }
@@ -45,7 +78,10 @@ const timesOf = ({ start, end }) => ({ start, end });
 /** Spread some words evenly over their time, and over their neighbours' where that is too short. */
 function shareTime(words, first, last) {
   const span = () => Math.max(0, words[last - 1].end - words[first].start);
-  while (span() < WORD * (last - first) && last - first < words.length) first > 0 ? first-- : last++;
+  while (span() < WORD * (last - first) && last - first < words.length) {
+    if (first > 0) first--;
+    else last++;
+  }
   const [start, step] = [words[first].start, span() / (last - first)];
   for (let place = first; place < last; place++) {
     const offset = start + (place - first) * step;
