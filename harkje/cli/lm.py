@@ -10,11 +10,21 @@ from harkje.errors import HarkjeError
 from harkje.files import refuse_overwriting
 
 if TYPE_CHECKING:
+    from harkje.lm.adapt import Adaptation
     from harkje.lm.ngram import NgramModel
 
 TEXT = "a sentence on each line, with white space between the words; may be gzipped"
 MODEL = "an ARPA file, which may be gzipped, or a binary folder"
 BAR_WIDTH = 40
+TOPICS = 100
+METHODS_OF = {  # the options of `adapt` that only some methods have
+    "weight": ("mix",),
+    "rate": ("mdi", "plsa"),
+    "min_count": ("mdi", "plsa"),
+    "lang": ("mdi",),
+    "collection": ("plsa",),
+    "topics": ("plsa",),
+}
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -33,7 +43,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     ppl.add_argument("model", type=Path, help=MODEL)
     ppl.add_argument("text", type=Path, nargs="+", help=TEXT)
     ppl.add_argument("--known", type=Path, metavar="MODEL", help="score only the words that this model knows too")
-    ppl.add_argument("--json", action="store_true")
+    ppl.add_argument("--json", action="store_true", help="print JSON, with the perplexity of all words too")
     ppl.set_defaults(run=_ppl)
 
     mix = add_command(commands, "mix", "interpolate models", "harkje lm mix a.arpa b.arpa --dev dev.txt -o ab.arpa")
@@ -86,7 +96,7 @@ def _configure_adapt(adapt: argparse.ArgumentParser) -> None:
     adapt.add_argument("--min-count", type=int, metavar="N", help="mdi, plsa: ignore rarer words; 2 for a first pass")
     adapt.add_argument("--lang", type=_codes, help="mdi: the words' tags, such as fy,nl; each keeps its share")
     adapt.add_argument("--collection", type=Path, nargs="+", metavar="TEXT", help="plsa: text to learn topics from")
-    adapt.add_argument("--topics", type=int, default=100, metavar="N", help="plsa: how many; default: 100")
+    adapt.add_argument("--topics", type=int, metavar="N", help=f"plsa: how many; default: {TOPICS}")
     adapt.add_argument(
         "--leave-one-out",
         type=Path,
@@ -159,28 +169,34 @@ def _prune(arguments: argparse.Namespace) -> None:
 
 
 def _adapt(arguments: argparse.Namespace) -> None:
-    from harkje.lm.adapt import Adaptation
     from harkje.lm.arpa import open_model
     from harkje.lm.corpus import Corpus
-    from harkje.lm.plsa import Topics
+    from harkje.lm.perplexity import perplexity
 
     if not (arguments.output or arguments.leave_one_out):
         raise HarkjeError("there is nothing to do; give -o ARPA or --leave-one-out REFERENCE")
     _spare(arguments.output, *arguments.text, *(arguments.collection or ()), arguments.leave_one_out)
-    methods = {"weight": "mix", "rate": "mdi plsa", "min_count": "mdi plsa", "lang": "mdi", "collection": "plsa"}
-    given = {name: value for name in methods if (value := getattr(arguments, name)) is not None}
-    for name in given:
-        if arguments.method not in (fitting := methods[name].split()):
-            raise HarkjeError(f"--{name.replace('_', '-')} is for --method {' or '.join(fitting)}; add that")
-    if collection := given.pop("collection", None):
-        given["topics"] = Topics.fit(Corpus.read(collection), arguments.topics)
-    adaptation = Adaptation(arguments.method, languages=given.pop("lang", ()), **given)
-
-    model, text = open_model(arguments.model), Corpus.read(arguments.text)
+    adaptation, model, text = _adaptation(arguments), open_model(arguments.model), Corpus.read(arguments.text)
+    if (unknown := perplexity(model, text).unknown_rate) > 0.5:
+        log.warning("warning: the model lacks %.0f%% of these words; normalise and tag them as its own", 100 * unknown)
     if arguments.leave_one_out:
         print(adaptation.left_out(model, text, Corpus.read([arguments.leave_one_out]), arguments.folds))
     if arguments.output:
         _write(adaptation.apply(model, text), arguments)
+
+
+def _adaptation(arguments: argparse.Namespace) -> "Adaptation":
+    from harkje.lm.adapt import Adaptation
+    from harkje.lm.corpus import Corpus
+    from harkje.lm.plsa import Topics
+
+    given = {name: value for name in METHODS_OF if (value := getattr(arguments, name)) is not None}
+    for name in given:
+        if arguments.method not in METHODS_OF[name]:
+            raise HarkjeError(f"--{name.replace('_', '-')} is for --method {' or '.join(METHODS_OF[name])}; add that")
+    collection, count = given.pop("collection", None), given.pop("topics", TOPICS)
+    topics = Topics.fit(Corpus.read(collection), count) if collection else None
+    return Adaptation(arguments.method, languages=given.pop("lang", ()), topics=topics, **given)
 
 
 def _convert(arguments: argparse.Namespace) -> None:

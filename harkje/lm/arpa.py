@@ -15,11 +15,11 @@ from harkje.files import atomic
 from harkje.lm.arpa_lines import BAD_LINE, NUMBER_BYTES, UNLISTED_WORD, parse_lines, print_lines
 from harkje.lm.arpa_rows import VALUES, model_of
 from harkje.lm.blocks import NEWLINE, SPACE, read_blocks, word_table, words_in
-from harkje.lm.ngram import MAX_ORDER, SPECIAL_WORDS, THREADS, NgramModel
+from harkje.lm.ngram import HEADER, MAX_ORDER, SPECIAL_WORDS, THREADS, NgramModel
 from harkje.lm.trie import spell_out
 from harkje.parallel import threaded_map
 
-HEADER = re.compile(rb"^[ \t]*\\data\\\s*?\n", re.MULTILINE)
+DATA_LINE = re.compile(rb"^[ \t]*\\data\\\s*?\n", re.MULTILINE)
 LINE = re.compile(rb"\S.*\n")
 COUNT = re.compile(rb"ngram\s+(\d)\s*=\s*(\d{1,12})")
 LINES_AT_ONCE = 1 << 16
@@ -28,6 +28,11 @@ GZIP_LEVEL = 3
 
 def open_model(path: Path) -> NgramModel:
     """An ARPA file, or a folder that `NgramModel.save` wrote."""
+    if path.is_dir() and not (path / HEADER).exists():
+        raise HarkjeError(
+            "this folder is no language model; name an ARPA file, a folder that --binary wrote, or MODEL/decoder/lm",
+            path,
+        )
     return NgramModel.load(path) if path.is_dir() else read_arpa(path)
 
 
@@ -126,7 +131,7 @@ class _Reader:
     def _find_header(self) -> None:
         """Any text may come before the header."""
         for block in self._blocks:
-            self._block, self._position, header = block, 0, HEADER.search(block)
+            self._block, self._position, header = block, 0, DATA_LINE.search(block)
             self._take(header.end() if header else len(block))
             if header:
                 return

@@ -1,8 +1,11 @@
 """Text as word ids: a sentence a line, words between white space, and otherwise taken as it is."""
 
+import logging
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import filterfalse
 from pathlib import Path
+from unicodedata import is_normalized
 
 import numpy as np
 
@@ -14,6 +17,8 @@ from harkje.parallel import threaded_map
 
 MAX_TOKENS = 300_000_000  # keeps the nodes of a 6-gram model within 32 bits
 LINE_END = 0  # no word has this number
+
+log = logging.getLogger("harkje")
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,6 +39,7 @@ class Corpus:
                     raise HarkjeError(f"over {MAX_TOKENS:,} words; train on parts of the text and mix the models", path)
         if not size:
             raise HarkjeError("there are no words here; give text with a sentence on each line", path)
+        _warn_of_lookalikes(vocabulary)
         return cls(list(vocabulary), np.concatenate(parts))
 
     @classmethod
@@ -81,6 +87,14 @@ class Corpus:
 
     def word_counts(self) -> np.ndarray:
         return np.bincount(self.tokens, minlength=len(self.words))
+
+
+def _warn_of_lookalikes(words: Iterable[str]) -> None:
+    """As in KenLM and SRILM, an accent typed apart makes another word, and a no-break space parts none."""
+    for word in filterfalse(str.isascii, words):
+        if not is_normalized("NFC", word) or word.split() != [word]:
+            log.warning("warning: %a has a loose accent or an unusual space; normalise with `harkje text`", word)
+            return
 
 
 def _split_block(block: bytes) -> tuple[np.ndarray, WordTable]:

@@ -1,11 +1,10 @@
 """The settings of the parliament recipe, and where it gets each meeting's hotwords."""
 
-import json
 from collections.abc import Collection, Iterable
 from pathlib import Path
 from typing import Annotated
 
-from pydantic import Field
+from pydantic import Field, TypeAdapter, ValidationError
 
 from harkje.adaptation.findings import Edits
 from harkje.adaptation.hotwords import hotwords
@@ -18,6 +17,7 @@ from harkje.settings import Settings
 from harkje.tables import read_table
 
 SPLITS = ("dev", "test")
+_WORD_LIST = TypeAdapter(list[str])
 
 
 class Experiments(Settings):
@@ -47,7 +47,7 @@ def listed_hotwords(table: Path, utterances: Iterable[Utterance]) -> dict[str, l
     for line, row in read_table(table, ("id", "biasing_list")):
         if row["id"] in meetings:
             try:
-                words.setdefault(meetings[row["id"]], set()).update(map(str, json.loads(row["biasing_list"])))
-            except (ValueError, TypeError):
+                words.setdefault(meetings[row["id"]], set()).update(_WORD_LIST.validate_json(row["biasing_list"]))
+            except ValidationError:
                 raise HarkjeError('expected a list of words such as ["ab", "cd"]; mend it', table, line) from None
     return {meeting: sorted(own) for meeting, own in words.items()}

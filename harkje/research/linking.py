@@ -8,6 +8,7 @@ from datetime import date
 from itertools import islice
 from pathlib import Path
 from typing import Literal
+from unicodedata import normalize
 
 from harkje.errors import HarkjeError
 from harkje.harvest.meetings import find_meetings
@@ -66,7 +67,7 @@ def read_links(path: Path, folder: Path) -> list[Link]:
     """A table of links as the user has edited it."""
     links = []
     for line, cells in read_table(path, ("recording", "document")):
-        recording, document = (Path(cell.replace("\\", "/")) if cell else None for cell in cells.values())
+        recording, document = (_as_on_disk(cell, folder) if cell else None for cell in cells.values())
         if recording and (recording.is_absolute() or ".." in recording.parts):
             raise HarkjeError(f"name the recording '{recording}' by its path below {folder}", path, line)
         if missing := [name for name in (recording, document) if name and not (folder / name).exists()]:
@@ -75,6 +76,13 @@ def read_links(path: Path, folder: Path) -> list[Link]:
     if not any(each.recording for each in links):
         raise HarkjeError("this names no recording; add a row for each", path)
     return links
+
+
+def _as_on_disk(cell: str, folder: Path) -> Path:
+    """Windows writes backslashes, and macOS takes accents apart."""
+    name = cell.replace("\\", "/")
+    forms = name, normalize("NFC", name), normalize("NFD", name)
+    return Path(next((form for form in forms if (folder / form).exists()), name))
 
 
 def documents_of(links: Iterable[Link]) -> dict[Path, list[Path]]:

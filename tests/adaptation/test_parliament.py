@@ -2,13 +2,17 @@
 
 import json
 import re
+from pathlib import Path
+from types import SimpleNamespace
 
 import jiwer
 import numpy as np
 import pytest
 
 from harkje.audio.media import write_wav
+from harkje.errors import HarkjeError
 from harkje.files import write_text
+from harkje.research.experiments import listed_hotwords
 from harkje.share import SHARE
 from harkje.tables import read_keyed
 
@@ -40,3 +44,12 @@ def test_the_recipe_runs_its_experiments(harkje, ctc_folder, tmp_path):
 
     write_text(tmp_path / "tiny.yaml", json.dumps(settings | {"extra": {"orders": [9]}}))
     assert "orders" in harkje(*command).err
+
+
+def test_a_meeting_has_the_lists_of_its_clips(tmp_path):
+    clips = [SimpleNamespace(audio=Path(f"{name}.flac"), meeting="", speaker="ann") for name in "ab"]
+    write_text(table := tmp_path / "lists.tsv", 'id\tbiasing_list\na\t["cd", "ab"]\nb\t["ab"]\nc\t["ef"]\n')
+    assert listed_hotwords(table, clips) == {"ann": ["ab", "cd"]}
+    write_text(table, 'id\tbiasing_list\na\t{"ab": 1}\n')
+    with pytest.raises(HarkjeError, match=r"lists\.tsv:2: expected a list"):
+        listed_hotwords(table, clips)

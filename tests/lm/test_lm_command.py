@@ -59,6 +59,12 @@ def test_adapt(lm, ppl):
     assert float(lm("adapt a.arpa dev.txt --leave-one-out dev.txt --weight 0.5").out.split()[1]) < ppl("a.arpa")
 
 
+def test_adapting_to_words_in_another_form_gets_a_warning(lm, write):
+    write("tagged.txt", "w1-fy w2-fy w3\n")
+    assert "lacks 67%" in lm("adapt a.arpa tagged.txt --method mdi -o c.arpa").err
+    assert "warning" not in lm("adapt a.arpa b.txt --method mdi -o c.arpa").err
+
+
 def test_switch(lm, write):
     write("tagged.txt", "it-fy hûs-fy\n")
     write("pairs.tsv", "fy\tnl\nhûs\thuis\n")
@@ -73,7 +79,8 @@ def test_switch(lm, write):
         ("train absent.txt -o c.arpa", "absent.txt: No such file"),
         ("train a.txt --order 9 -o c.arpa", "from 1 to 6"),
         ("ppl dev.txt a.arpa", "not an ARPA file"),
-        ("ppl . dev.txt", "ngram.json"),
+        ("ppl . dev.txt", "no language model"),
+        ("adapt a.arpa b.txt --topics 5 -o c.arpa", "--topics is for --method plsa"),
         ("mix a.arpa b.arpa --weights 1 -o c.arpa", "give 2 weights"),
         ("mix a.arpa b.arpa --grid 10 -o c.arpa", "give --dev"),
         ("mix a.arpa b.arpa --dev dev.txt --grid 1000000000 -o c.arpa", "at most 20,000 points"),
@@ -90,6 +97,12 @@ def test_mistakes(lm, line, message, tmp_path):
     assert outcome.status == 2
     assert message in outcome.err
     assert {path: path.read_bytes() for path in tmp_path.iterdir()} == before
+
+
+@pytest.mark.parametrize(("text", "is_odd"), [("it hûs", False), ("it hu\u0302s", True), ("it\xa0hûs", True)])
+def test_words_that_only_look_the_same_get_a_warning(harkje, write, tmp_path, text, is_odd):
+    outcome = harkje("lm", "train", write("text", text), "-o", tmp_path / "model.arpa")
+    assert (outcome.status, "normalise with `harkje text`" in outcome.err) == (0, is_odd)
 
 
 def test_torch_is_not_imported():

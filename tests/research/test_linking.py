@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from harkje.files import write_text
 from harkje.research.dates import find_date
-from harkje.research.linking import link
+from harkje.research.linking import link, read_links
 
 
 @given(
@@ -68,3 +68,10 @@ def test_a_folder_of_its_own_goes_before_dates(tmp_path):
         (kommisje, "dated inside.txt", "doubtful"),
         ("", "undated.txt", "alone"),
     }
+
+
+def test_an_edited_link_finds_its_file_however_the_accent_is_typed(tmp_path):
+    links_of(tmp_path, "Su\u0301dwest.mp4", "stikken/hûs.txt")
+    write_text(tmp_path / "links.csv", "recording;document\nSúdwest.mp4;stikken\\hu\u0302s.txt\n")
+    (found,) = read_links(tmp_path / "links.csv", tmp_path)
+    assert (str(found.recording), str(found.document)) == ("Su\u0301dwest.mp4", "stikken/hûs.txt")

@@ -89,9 +89,12 @@ def commands(bench: Bench) -> None:
         words = sum(len(line.split()) for line in lines[::step])
         bench.own(3, folder / "part.txt")
         for name, (own, peer) in pairs.items():
-            runs = [run(*HARKJE, "lm", *own), *([run(*peer)] if peer and shutil.which(peer[0]) else [])]
-            rows.append([name, f"{words:,}", *(f"{each.seconds:.2f} s, {each.peak_mib:.0f} MiB" for each in runs)])
-    print_table(["Command; peer", "Words", "Harkje", "Peer"], rows)
+            ours, theirs = (
+                run(*HARKJE, "lm", *own),
+                f"{run(*peer).seconds:.1f}" if peer and shutil.which(peer[0]) else "",
+            )
+            rows.append([name, f"{words:,}", f"{ours.seconds:.1f}", f"{ours.peak_mib:.0f}", theirs])
+    print_table(["Command; peer", "Words", "Seconds", "Peak MiB", "The peer's seconds"], rows)
 
 
 def scale(bench: Bench) -> None:

@@ -4,7 +4,7 @@ import argparse
 import tempfile
 from pathlib import Path
 
-from measure import HARKJE, print_table, run
+from measure import HARKJE, Run, print_table, run
 
 from harkje.acoustic.inference import frame_shift, posteriors
 from harkje.corpora.manifests import read_manifest
@@ -35,8 +35,22 @@ def main() -> None:
     parser.add_argument("data", type=Path, help="the data root")
     parser.add_argument("work", type=Path, help="a work folder of egs/open, up to stage 6; it is only read")
     parser.add_argument("--setups", nargs="+", default=SETUPS, metavar="PRESET:ORDER")
+    parser.add_argument("--time", action="store_true", help="only time stage 4")
     arguments = parser.parse_args()
-    work = arguments.work.resolve()
+    (time_stage if arguments.time else compare)(arguments, arguments.work.resolve())
+
+
+def time_stage(arguments: argparse.Namespace, work: Path) -> None:
+    rows = []
+    for setup in arguments.setups:
+        with tempfile.TemporaryDirectory() as scratch:
+            result = stage_4(arguments.data, work, Path(scratch), setup)
+            ngrams = sum(read_json(Path(scratch, "lm/report.json"))["ngrams"])
+        rows.append([setup, f"{ngrams:,}", f"{result.seconds:.1f}", f"{result.peak_mib:.0f}"])
+    print_table(["Set-up", "N-grams", "Seconds", "Peak MiB"], rows)
+
+
+def compare(arguments: argparse.Namespace, work: Path) -> None:
     units, lexicon = Units.load(work / "lexicon/units"), Lexicon.read(work / "lexicon/lexicon.tsv")
     writer, shift = Writer.load(work / "lexicon/writing"), frame_shift(work / "train")
     labelled = read_conllu(arguments.data / "text/mixed/fame_dev.conllu")
@@ -51,7 +65,8 @@ def main() -> None:
     for setup in arguments.setups:
         preset, order = setup.split(":")
         with tempfile.TemporaryDirectory() as scratch:
-            model, report = stage_4(arguments.data, work, Path(scratch), preset, int(order))
+            stage_4(arguments.data, work, Path(scratch), setup)
+            model, report = NgramModel.load(Path(scratch, "lm/binary")), read_json(Path(scratch, "lm/report.json"))
             decoder = tune(Decoder(units, lexicon, model, LANGUAGES, DecodeSettings()), dev)
             on_radio = perplexity(model, radio)
             perplexities = round(report["dev"]["perplexity"]), round(on_radio.perplexity)
@@ -73,15 +88,15 @@ def examples(work: Path, split: str) -> list[Example]:
     ]
 
 
-def stage_4(data: Path, work: Path, scratch: Path, preset: str, order: int) -> tuple[NgramModel, dict]:
+def stage_4(data: Path, work: Path, scratch: Path, setup: str) -> Run:
+    preset, order = setup.split(":")
     (scratch / ".state").mkdir()
     for folder in ("text", "lexicon"):
         (scratch / folder).symlink_to(work / folder)
-    write_json(scratch / "order.json", {"lm": {"order": order, "switching": None}})
+    write_json(scratch / "order.json", {"lm": {"order": int(order), "switching": None}})
     configs = "--config", scratch / "order.json", "--config", SHARE / f"lm/{preset}.yaml"
     places = "--work", scratch, "--corpus-root", data, "--stage", "lm", "--stop-stage", "lm"
-    run(*HARKJE, "run", SHARE / "egs/open", *places, *configs)
-    return NgramModel.load(scratch / "lm/binary"), read_json(scratch / "lm/report.json")
+    return run(*HARKJE, "run", SHARE / "egs/open", *places, *configs)
 
 
 def rate(errors: dict[Example, int]) -> str:

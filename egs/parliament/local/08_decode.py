@@ -8,7 +8,9 @@ Writes  decode/<number>/{dev,test}.txt   what each system recognises
 """
 
 from collections.abc import Callable
+from dataclasses import dataclass, field
 from functools import cache
+from pathlib import Path
 
 import numpy as np
 
@@ -30,40 +32,47 @@ from harkje.tables import read_keyed, write_keyed
 Heard = dict[str, dict[str, Example]]  # by split and id
 
 
-def run(stage: Stage) -> None:
-    settings, systems = check(Experiments, stage.extra, "extra"), []
+@dataclass
+class Trials:
+    """The systems that have been tried, each with a numbered folder in `output`."""
 
-    def trial(experiment: str, name: str, heard: Heard, decoder_of: Callable[[str], Decoder], note: str = "") -> int:
+    output: Path
+    systems: list[dict[str, str]] = field(default_factory=list)
+
+    def add(
+        self, experiment: str, name: str, heard: Heard, decoder_of: Callable[[str], Decoder], note: str = ""
+    ) -> int:
         """Decode both sets, each meeting with its decoder, and give the errors on the dev set."""
-        errors = 0
-        for split, examples in heard.items():
-            texts = {
-                key: " ".join(word.text for word in decoder_of(each.group).decode(each.log_probs, 1.0))
-                for key, each in examples.items()
-            }
-            write_keyed(stage.output / str(len(systems)) / f"{split}.txt", texts)
-            if split == "dev":
-                errors = sum(
-                    count_errors(examples[key].reference, scoring_words(texts[key], ())).errors for key in texts
-                )
-        systems.append({"experiment": experiment, "name": name, "note": note})
-        return errors
+        texts = {
+            split: {key: recognised(decoder_of(each.group), each) for key, each in examples.items()}
+            for split, examples in heard.items()
+        }
+        for split in SPLITS:
+            write_keyed(self.output / str(len(self.systems)) / f"{split}.txt", texts[split])
+        self.systems.append({"experiment": experiment, "name": name, "note": note})
+        pairs = ((each.reference, scoring_words(texts["dev"][key], ())) for key, each in heard["dev"].items())
+        return sum(count_errors(*pair).errors for pair in pairs)
+
+
+def run(stage: Stage) -> None:
+    settings, trials = check(Experiments, stage.extra, "extra"), Trials(stage.output)
 
     def greedy(number: int) -> int:
         decoder = foreign_decoder(Units.load(stage.input(f"features/{number}")), method="greedy")
-        return trial("acoustic", settings.models[number], examples_of(stage, number), lambda _: decoder)
+        return trials.add("acoustic", settings.models[number], examples_of(stage, number), lambda _: decoder)
 
     best_model = min(range(len(settings.models)), key=greedy)
     units, heard = Units.load(stage.input(f"features/{best_model}")), examples_of(stage, best_model)
     plain, dev = foreign_decoder(units), list(heard["dev"].values())
-    trial("search", "Beam, no language model", heard, lambda _: plain, settings.models[best_model])
+    trials.add("search", "Beam, no language model", heard, lambda _: plain, settings.models[best_model])
 
     untuned = {order: foreign_decoder(units, NgramModel.load(stage.input(f"lm/{order}"))) for order in settings.orders}
     tuned = {order: tune(decoder, dev) for order, decoder in untuned.items()}
 
     def with_lm(order: int) -> int:
         weights = tuned[order].settings.weights
-        return trial("search", f"{order}-gram", heard, lambda _: tuned[order], f"lm {weights.lm}, word {weights.word}")
+        note = f"lm {weights.lm}, word {weights.word}"
+        return trials.add("search", f"{order}-gram", heard, lambda _: tuned[order], note)
 
     order = min(settings.orders, key=with_lm)
     folds = cross_validate(untuned[order], dev, count) if (count := stage.settings(DecodeSettings).folds) > 1 else []
@@ -71,28 +80,31 @@ def run(stage: Stage) -> None:
     write_json(stage.output / "folds.json", {"order": order, "folds": rows})
 
     hotwords = hotwords_of(stage, settings)
-
-    def biased_by(weight: float) -> Callable[[str], Decoder]:
-        return cache(lambda meeting: tuned[order].with_terms(Term(text, weight) for text in hotwords.get(meeting, ())))
-
     if any(hotwords.values()):
-        trial("hotwords", "none", heard, lambda _: tuned[order], f"{order}-gram")
+        trials.add("hotwords", "none", heard, lambda _: tuned[order], f"{order}-gram")
         for weight in settings.hotword_weights:
-            trial("hotwords", f"{weight:g}", heard, biased_by(weight))
+            trials.add("hotwords", f"{weight:g}", heard, biased(tuned[order], hotwords, weight))
     write_json(stage.output / "hotwords.json", hotwords)
-    write_json(stage.output / "systems.json", systems)
+    write_json(stage.output / "systems.json", trials.systems)
+
+
+def recognised(decoder: Decoder, example: Example) -> str:
+    return " ".join(word.text for word in decoder.decode(example.log_probs, frame_shift=1.0))
+
+
+def biased(decoder: Decoder, hotwords: dict[str, list[str]], weight: float) -> Callable[[str], Decoder]:
+    return cache(lambda meeting: decoder.with_terms(Term(text, weight) for text in hotwords.get(meeting, ())))
 
 
 def examples_of(stage: Stage, model: int) -> Heard:
     heard: Heard = {}
     for split in SPLITS:
         references = read_keyed(stage.input(f"text/transcripts/{split}.txt"))
+        utterances = read_manifest(stage.input(f"data/{split}.jsonl"))
         with np.load(stage.input(f"features/{model}/{split}.npz")) as frames:
             heard[split] = {
                 each.id: Example(log_probs, scoring_words(references[each.id], stage.languages), group=meeting_of(each))
-                for each, log_probs in zip(
-                    read_manifest(stage.input(f"data/{split}.jsonl")), frames.values(), strict=True
-                )
+                for each, log_probs in zip(utterances, frames.values(), strict=True)
             }
     return heard
 
