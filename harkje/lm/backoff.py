@@ -22,17 +22,23 @@ def log10(values: np.ndarray) -> np.ndarray:
 
 
 def lower_order(model: NgramModel, context: np.ndarray, nodes: slice | np.ndarray) -> np.ndarray:
-    """p(w | h') for each n-gram hw, where h' is h without its first word."""
-    words = model.tables.word[nodes]
-    log_probs = np.empty(len(words))
-    _look_up(model.tables, model.tables.suffix[context[nodes]], words, log_probs)
+    """p(w | h') for each n-gram hw, where h' is h without its first word. A unigram gets 1."""
+    matches = model.tables.suffix[nodes]
+    log_probs = np.empty(len(matches))
+    _look_up(model.tables, context, context[nodes], matches, log_probs)
     return linear(log_probs)
 
 
 @njit(cache=True, nogil=True, _nrt=False)
-def _look_up(tables: Tables, states: np.ndarray, words: np.ndarray, log_probs: np.ndarray) -> None:
-    for index in range(len(words)):
-        log_probs[index] = back_off(tables, states[index], words[index])[0]
+def _look_up(
+    tables: Tables, context: np.ndarray, histories: np.ndarray, matches: np.ndarray, log_probs: np.ndarray
+) -> None:
+    """Backing off from h' ends at the suffix of hw, so there is nothing to search for."""
+    for index in range(len(matches)):
+        state, log_probs[index] = tables.suffix[histories[index]], tables.log_prob[matches[index]]
+        while state and state != context[matches[index]]:
+            log_probs[index] += tables.backoff[state]
+            state = tables.suffix[state]
 
 
 def unlisted_mass(context: np.ndarray, probabilities: np.ndarray, size: int) -> np.ndarray:
