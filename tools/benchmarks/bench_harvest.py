@@ -2,10 +2,11 @@
 
 import argparse
 import json
+import random
 import tempfile
 import time
-from collections.abc import Callable, Iterator, Sequence
-from itertools import chain, groupby, pairwise
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import groupby, pairwise
 from pathlib import Path
 
 import numpy as np
@@ -113,14 +114,25 @@ def judged(stretches: Sequence[Stretch], truth: Sequence[Word], duration: float)
     return [f"{sum(end - start for start, end, _ in stretches) / duration:.1%}", f"{errors.wer:.2f}"]
 
 
-def first_minutes(clips: Sequence[Utterance], minutes: float) -> Sequence[Utterance]:
-    return clips[: np.cumsum([Clip(clip).seconds for clip in clips]).searchsorted(60 * minutes) + 1]
+def first_minutes(clips: Iterable[Utterance], minutes: float) -> list[Utterance]:
+    taken, seconds = [], 0.0
+    for clip in clips:
+        taken.append(clip)
+        if (seconds := seconds + Clip(clip).seconds) >= 60 * minutes:
+            break
+    return taken
+
+
+def shuffled(clips: Sequence[Utterance]) -> Iterator[Utterance]:
+    """Over and over, each time in another order."""
+    chance = random.Random(0)
+    while True:
+        yield from chance.sample(clips, len(clips))
 
 
 def commands(arguments: argparse.Namespace) -> None:
     """Each command as a process, beside `transcribe --fast`, which does the same listening."""
-    splits = (read_manifest(arguments.work / f"data/{split}.jsonl") for split in arguments.splits)
-    clips = first_minutes([*chain.from_iterable(splits)] * arguments.repeat, arguments.minutes)
+    clips = first_minutes(shuffled(read_manifest(arguments.work / "data/test.jsonl")), arguments.minutes)
     with tempfile.TemporaryDirectory() as scratch:
         folder, model = Path(scratch), ("--model", arguments.work / "model")
         duration = join(clips, media := folder / "joined.wav")[-1]
@@ -236,9 +248,7 @@ def main() -> None:
 
     add = add_job(commands, "the time and memory of each command, with a recipe's model")
     add("work", type=Path, help="a finished recipe's work folder")
-    add("--splits", nargs="+", default=["test"], help="whose clips are joined")
-    add("--minutes", type=float, default=3)
-    add("--repeat", type=int, default=1, help="the clips, if they are too few")
+    add("--minutes", type=float, default=3, help="of its test clips, which are repeated if they are too few")
     add("--whisper", metavar="MODEL", help="a Whisper teacher too")
 
     add = add_job(labels, "what wav2vec 2.0 keeps of English, and how right it is")
