@@ -4,7 +4,7 @@ import argparse
 from pathlib import Path
 
 from harkje.errors import HarkjeError
-from harkje.recipe.stages import STAGES
+from harkje.recipe.stages import STAGES, stage_number
 from harkje.share import preferring_packs
 
 
@@ -24,11 +24,10 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def _stage(text: str) -> int:
-    if text in STAGES:
-        return STAGES.index(text)
-    if text.isdecimal() and int(text) < len(STAGES):
-        return int(text)
-    raise argparse.ArgumentTypeError(f"'{text}' is no stage; use 0 to {len(STAGES) - 1}, or one of {', '.join(STAGES)}")
+    try:
+        return stage_number(text)
+    except ValueError as error:
+        raise argparse.ArgumentTypeError(error) from None
 
 
 def _run(arguments: argparse.Namespace) -> None:

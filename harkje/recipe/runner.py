@@ -69,9 +69,9 @@ def _reason_to_run(work: Work, number: int) -> str | None:
     for key, state in stamp["used"].items():
         kind, _, name = key.partition(":")
         if work.observe(kind, name) != state:
-            return {"script": "its script", "glob": f"the list of {name}", "setting": f"setting {name}"}.get(
-                kind, name
-            ) + " changed"
+            subjects = {"script": "its script", "glob": f"the list of {name}", "setting": f"setting {name}"}
+            subjects["pack"] = f"the language pack {name}"
+            return f"{subjects.get(kind, name)} changed"
     return None
 
 

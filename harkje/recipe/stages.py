@@ -12,5 +12,14 @@ TRAINING = (6, 7)  # the stages that several processes can share
 HARVESTED = Path("rounds/harvested")  # in the work folder: a corpus that stage 0 adds, if rounds of harvesting made it
 
 
+def stage_number(text: str) -> int:
+    """A stage is given by its name or its number."""
+    if text in STAGES:
+        return STAGES.index(text)
+    if text.isdecimal() and int(text) < len(STAGES):
+        return int(text)
+    raise ValueError(f"'{text}' is no stage; use 0 to {len(STAGES) - 1}, or one of {', '.join(STAGES)}")
+
+
 def stage_making(name: str) -> int:
     return OUTPUTS.index(Path(name).parts[0])

@@ -66,7 +66,7 @@ class Work:
 
     def _matches(self, pattern: str) -> list[str]:
         root = self.corpus_root
-        for prefix, folder in (("{share}/", SHARE), ("{recipe}/", self.recipe)):
+        for prefix, folder in (("{share}/", SHARE), ("{recipe}/", self.recipe), ("~/", Path("~").expanduser())):
             if pattern.startswith(prefix):
                 root, pattern = folder, pattern.removeprefix(prefix)
         if (root / pattern).exists():  # a name such as `Ried [2024]` is no pattern

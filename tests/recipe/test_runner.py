@@ -147,7 +147,17 @@ def test_half_written_output_is_never_taken_for_finished(recipe, stages_run, fai
         ("extra: !!python/object/apply:print [x]", "not valid YAML"),
         ("extra: &a {b: *a}", "limited to"),
         ("extra: " + "[" * 2000, "limited to"),
+        ("#" * 100_001, "limited to"),
+        ("lm: {order:3}", "more.yaml:1: 'order:3' has no value"),
+        ("features: {copies: 1,5}", "'5' has no value"),
+        ("text:\n  sources:\n  - path: *.txt", "more.yaml:3: .*put quotes around"),
+        ("languages: [fy, fy]", "each language once"),
+        ("languages: fy, nl", r"as in \[fy, nl\]$"),
+        ("lm: 3", "lm should hold settings"),
+        ("data: {corpora: {name: a}}", "data.corpora should be a list"),
+        ("extra: {a: !!binary /w==}", "extra.a"),
     ],
+    ids=lambda value: value[:30],
 )
 def test_bad_settings_name_their_cause(text, message):
     with pytest.raises(HarkjeError, match=message):
@@ -159,31 +169,46 @@ def test_settings_merge_by_section():
     assert (config.train.epochs, config.train.seed, config.languages) == (3, 5, ("no",))
 
 
+@pytest.mark.parametrize("folder", ["2025", "2025-03-13", "010", "19:30", "no"])
+def test_a_name_that_yaml_takes_for_something_else_stays_text(folder):
+    config = parse_config({"a": f"languages: fy\ndata:\n  corpora:\n  - {{name: 2025, format: tsv, path: {folder}}}"})
+    assert (config.data.corpora[0].name, config.data.corpora[0].path) == ("2025", (folder,))
+
+
+def test_stages_are_skipped_by_name_or_number(recipe, stages_run):
+    (recipe / "recipe.yaml").write_text(SETTINGS + "skip: [2, lm]")
+    assert stages_run() == [0, 1, 3, 5]
+
+
+def test_a_path_may_start_at_the_home_folder(monkeypatch, tmp_path, recipe, stages_run):
+    monkeypatch.setenv("HOME", str(tmp_path))
+    (tmp_path / "c.txt").write_text("boarger")
+    write_script(recipe, 1, SCRIPTS[1].replace("*.txt", "~/*.txt"))
+    stages_run()
+    assert (recipe / "exp/text/words").read_text() == "boarger"
+
+
+def test_a_recipes_packs_come_before_the_users_other_ones(harkje, monkeypatch, tmp_path, recipe, stages_run):
+    for pack in (recipe / "lexicon/de", tmp_path / "packs/de", tmp_path / "packs/da"):
+        pack.mkdir(parents=True)
+        (pack / "clitics.txt").write_text(pack.parent.name)
+    monkeypatch.setenv("HARKJE_PACKS", str(tmp_path / "packs"))
+    read = "' '.join(pack_file(code, 'clitics.txt').read_text() for code in ('de', 'da'))"
+    write_script(recipe, 2, f"from harkje.share import pack_file; (stage.output / 'read').write_text({read})")
+    stages_run()
+    assert (recipe / "exp/speakers/read").read_text() == "lexicon packs"
+    monkeypatch.setenv("HARKJE_PACKS", "pakcs")
+    assert "pakcs: HARKJE_PACKS names this, but there is no such folder" in harkje("run", recipe, "--force").err
+
+
 _SCRAPS = ["lm", "order", "data", "corpora", "languages", "fy", "3", "-1", "1e999", "null", "true", "&a ", "*a", "<<"]
-_SCRAPS += [
-    ": ",
-    ", ",
-    "\n",
-    "\n  ",
-    "- ",
-    "? ",
-    "{",
-    "}",
-    "[",
-    "]",
-    "'",
-    "!!set ",
-    "!!binary ",
-    "!!int ",
-    "2025-13-01",
-    "\0",
-]
+_SCRAPS += [": ", ", ", "\n", "\n  ", "- ", "? ", *"{}[]'\0", "!!set ", "!!binary ", "!!int ", "2025-13-01", "extra"]
 
 
 @settings(max_examples=500)
 @given(st.lists(st.sampled_from(_SCRAPS), max_size=12).map("".join))
 def test_any_text_gives_settings_or_a_message_that_names_the_file(text):
     try:
-        assert parse_config({"recipe.yaml": SETTINGS, "more.yaml": text}).languages
+        assert parse_config({"recipe.yaml": SETTINGS, "more.yaml": text}).model_dump(mode="json")["languages"]
     except HarkjeError as error:
         assert "more.yaml" in str(error)
