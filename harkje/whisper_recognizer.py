@@ -1,7 +1,6 @@
 """Whisper models, through faster-whisper, for users who have no trained model yet."""
 
 import hashlib
-import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from copy import copy
 from dataclasses import replace
@@ -16,6 +15,7 @@ from harkje.files import atomic_folder, read_json, write_json
 from harkje.model_names import model_file, model_version
 from harkje.progress import progress
 from harkje.readable.spoken import with_spoken_forms, without_fillers
+from harkje.share import cache_folder
 from harkje.transcript import Transcript, Word
 
 BLOCK = 300  # seconds that are in memory at a time
@@ -111,8 +111,7 @@ def _converted(model: str) -> Path | str:
         if Path(model).is_dir() and not (Path(model) / "tokenizer.json").is_file():
             raise HarkjeError("this file of the model is missing; copy it there", Path(model) / "tokenizer.json")
         return model
-    cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
-    folder = cache / "harkje/whisper" / hashlib.sha256(model_version(model).encode()).hexdigest()[:16]
+    folder = cache_folder() / "whisper" / hashlib.sha256(model_version(model).encode()).hexdigest()[:16]
     if not (folder / CONVERTED).is_file():
         with atomic_folder(folder, CONVERTED) as draft:
             _convert(model, draft)

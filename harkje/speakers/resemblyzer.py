@@ -7,7 +7,6 @@ user's own index, and nothing is installed.
 import hashlib
 import io
 import logging
-import os
 import subprocess
 import sys
 import tempfile
@@ -18,6 +17,7 @@ import torch
 from torch import Tensor, nn
 
 from harkje.errors import HarkjeError
+from harkje.share import cache_folder
 from harkje.speakers.mel import BANDS, MelPower
 from harkje.training.weights import load_weights, write_tensors
 
@@ -53,7 +53,7 @@ def _equalised(mel: Tensor) -> Tensor:
 
 def pretrained_lstm(wheel: Path | None = None) -> VoiceLstm:
     """The network with its published weights. These are cached, from `wheel` or else from a download."""
-    cached = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "harkje", "resemblyzer.safetensors")
+    cached = cache_folder() / "resemblyzer.safetensors"
     if wheel or not cached.exists():
         write_tensors(cached, _weights_in(wheel) if wheel else _download())
     load_weights(network := VoiceLstm(), cached)

@@ -10,6 +10,7 @@ import tempfile
 import timeit
 from pathlib import Path
 
+import jiwer
 from measure import HARKJE, Run, print_table, run
 
 import harkje
@@ -84,8 +85,6 @@ def time_row(pairs: Pairs, folder: Path) -> list[object]:
 
 def in_python(pairs: Pairs) -> list[object]:
     """Without start-up and reading. Ours also normalises, and has a bootstrap interval."""
-    import jiwer  # only now: a child process starts with its parent's peak memory
-
     references, hypotheses = map(list, zip(*pairs, strict=True))
     by_id = [dict(enumerate(side)) for side in (references, hypotheses)]
     calls = lambda: score(*by_id, ()), lambda: jiwer.process_words(references, hypotheses)

@@ -140,9 +140,8 @@ def commands(arguments: argparse.Namespace) -> None:
             write_transcript(long := repeated(transcript, 60 * minutes), saved)
             render = (*HARKJE, "subtitles", "render", saved, "-o", scratch, "--format")
             runs = [run(*render, kind) for kind in ("srt", "ttml", "docx")]
-            # Exit status 1 only says that a cue is too fast.
-            check = ("sh", "-c", '"$@"; [ $? -le 1 ]', "-", *HARKJE, "subtitles", "check")
-            runs += [run(*check, saved.with_suffix(suffix)) for suffix in (".srt", ".ttml")]
+            check = (*HARKJE, "subtitles", "check")
+            runs += [run(*check, saved.with_suffix(suffix), statuses=(0, 1)) for suffix in (".srt", ".ttml")]
             costs = (f"{one.seconds:.2f} s, {one.peak_mib:.0f} MiB" for one in runs)
             rows.append([f"{minutes:g}", f"{len(long.words):,}", *costs])
     print_table(("Minutes", "Words", "render srt", "render ttml", "render docx", "check srt", "check ttml"), rows)
