@@ -13,6 +13,7 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from harkje.errors import HarkjeError
+from harkje.lm.blocks import Vocabulary
 from harkje.lm.corpus import Corpus
 from harkje.lm.estimate import estimate
 from harkje.lm.languages import balanced, stretches
@@ -68,7 +69,8 @@ def combine(
 
 def _estimated(sources: Mapping[str, Corpus], words: Sequence[str], settings: LmSettings) -> dict[str, NgramModel]:
     order, cutoffs = settings.order, settings.cutoffs
-    return {name: estimate(text, order, words, cutoffs) for name, text in sources.items() if len(text.tokens)}
+    vocabulary = Vocabulary(words)  # once, as it is much larger than most sources
+    return {name: estimate(text, order, vocabulary, cutoffs) for name, text in sources.items() if len(text.tokens)}
 
 
 def _mixture(

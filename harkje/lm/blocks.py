@@ -4,6 +4,7 @@ import codecs
 import gzip
 import zlib
 from collections.abc import Iterable, Iterator
+from itertools import count
 from pathlib import Path
 from typing import NamedTuple
 
@@ -96,7 +97,7 @@ class Vocabulary(dict[str, int]):
     """Word ids in order of first appearance. Looking a word up adds it."""
 
     def __init__(self, words: Iterable[str] = ()) -> None:
-        super().__init__((word, index) for index, word in enumerate(dict.fromkeys((*SPECIAL_WORDS, *words))))
+        super().__init__(zip(dict.fromkeys((*SPECIAL_WORDS, *words)), count()))
 
     def __missing__(self, word: str) -> int:
         self[word] = len(self)

@@ -61,7 +61,7 @@ class Corpus:
 
     def over(self, words: Iterable[str]) -> "Corpus":
         """The same text in a fixed vocabulary. Other words become `<unk>`."""
-        vocabulary = Vocabulary(words)
+        vocabulary = words if isinstance(words, Vocabulary) else Vocabulary(words)
         ids = np.array([vocabulary.get(word, UNKNOWN) for word in self.words], np.int32)
         return Corpus(list(vocabulary), ids[self.tokens])
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from functools import partial
-from itertools import pairwise
+from itertools import chain, pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -60,8 +60,7 @@ def _link_suffixes(tables: Tables, first_parent: int, end: int) -> None:
 
 def union(models: Sequence[NgramModel]) -> tuple[NgramModel, list[np.ndarray]]:
     """A model, its values still zero, with the n-grams of all. Also returns, for each, the new ids of its words."""
-    words, numbers = extended(models[0].words, (word for model in models[1:] for word in model.words))
-    ids = [np.arange(len(models[0].words))] + [np.array([numbers[word] for word in each.words]) for each in models[1:]]
+    words, ids = _all_words(models)
     levels = [Level(np.zeros(len(words), np.int32), np.arange(len(words)))]
     contexts = [model.contexts() for model in models]
     places = dict(enumerate(ids))  # for each model: where its n-grams of the last order are in the new level
@@ -78,6 +77,17 @@ def union(models: Sequence[NgramModel]) -> tuple[NgramModel, list[np.ndarray]]:
         levels.append(Level((merged >> 32).astype(np.int32), merged.astype(np.int32)))
         places = {index: np.searchsorted(merged, keys[index]) for index in keys if order < models[index].order}
     return assemble(words, levels), ids
+
+
+def _all_words(models: Sequence[NgramModel]) -> tuple[list[str], list[np.ndarray]]:
+    """The first model's words keep their ids. A recipe's models all have those same words."""
+    first = models[0].words
+    others = {index: model.words for index, model in enumerate(models) if model.words != first}
+    words, numbers = extended(first, chain.from_iterable(others.values()))
+    ids = [np.arange(len(first))] * len(models)
+    for index, own in others.items():
+        ids[index] = np.array([numbers[word] for word in own])
+    return words, ids
 
 
 def spell_out(model: NgramModel, context: np.ndarray, order: int, nodes: slice) -> np.ndarray:

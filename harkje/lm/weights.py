@@ -31,7 +31,8 @@ class Predictions:
     def of(
         cls, models: Sequence[NgramModel], text: Corpus, by_context: bool = False, importance: np.ndarray | None = None
     ) -> "Predictions":
-        own_ids = [model.ids(text.words) for model in models]
+        first_ids = models[0].ids(text.words)
+        own_ids = [first_ids if model.words == models[0].words else model.ids(text.words) for model in models]
         known = np.any(np.array(own_ids) != UNKNOWN, axis=0)[text.tokens]
         tokens = np.where(known, text.tokens, UNKNOWN)
         length = max(model.order for model in models) - 1
