@@ -56,7 +56,6 @@ def perplexities(arguments: argparse.Namespace) -> None:
     rows = [[folder.name, *_changes(*pair)] for folder, *pair in zip(folders, before, after, strict=True)]
     rows.append(["Mean", *_changes(before.mean(axis=0), after.mean(axis=0))])
     rows.append(["Mean, order and weight fitted on the other four", *_changes(before.mean(0), left_out.mean(0))])
-    rows.append(["Mean, with a trigram", *_changes(before.mean(0), grid[:, GRID.index((3, 0.2))].mean(0))])
     if arguments.model:
         adapter = _adapter(arguments.model)
         whole = np.mean([_with_model(adapter, folder) for folder in folders], axis=0)
