@@ -28,12 +28,14 @@ def as_docx(transcript: Transcript, title: str) -> bytes:
     shown = shown_words(transcript)
     document = _blank_document("".join(filter(str.isprintable, title)), main_language(shown))
     heading = document.styles["Heading 2"].style_id  # python-docx would look it up for each paragraph
+    end = document.add_paragraph()  # each call searches the whole body, so the others are put before this one
     for speaker, turn in groupby(paragraphs(shown), lambda words: words[0].speaker):
         for index, words in enumerate(turn):
             if index == 0 or not speaker:
                 time = stamp(round(1000 * words[0].start)).partition(".")[0]
-                document.add_paragraph(f"{speaker} ({time})" if speaker else time)._p.style = heading
-            _add_words(document.add_paragraph(), words)
+                end.insert_paragraph_before(f"{speaker} ({time})" if speaker else time)._p.style = heading
+            _add_words(end.insert_paragraph_before(), words)
+    document.element.body.remove(end._p)
     document.save(content := io.BytesIO())
     return content.getvalue()
 

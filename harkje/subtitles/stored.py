@@ -58,7 +58,7 @@ def read_transcript(path: Path) -> Transcript:
         duration = max((word.end for word in words), default=0.0)
     elif path.suffix.lower() == ".json":
         stored = _stored_transcript(read_json(path), path)
-        words, duration = [Word(**dict(word)) for word in stored.words], stored.duration
+        words, duration = [Word(**vars(word)) for word in stored.words], stored.duration
     else:
         raise HarkjeError("only .json and .ctm files keep the times of words; name one of those", path)
     return Transcript(tuple(sorted(words, key=lambda word: word.start)), duration)
