@@ -41,6 +41,16 @@ def test_a_speaker_label_gives_its_name(tmp_path):
     assert {"Klokkenburg", "SGP"} <= set(hotwords(read_papers(tmp_path), Edits()))
 
 
+def test_documents_that_cannot_be_used_are_reported_once_and_the_rest_read_once(tmp_path):
+    for name, text in {"motie.txt": "De raad.", "leeg.txt": "", "scan.pdf": "no PDF"}.items():
+        (tmp_path / name).write_text(text)
+    skipped = []
+    papers = read_papers(sorted(tmp_path.iterdir()), on_skip=lambda path, _: skipped.append(path.name))
+    assert ([paper.sentences for paper in papers], skipped) == ([["De raad."]], ["leeg.txt", "scan.pdf"])
+    (tmp_path / "motie.txt").unlink()
+    assert read_papers(papers) == papers
+
+
 def test_hotwords_are_the_users_and_then_the_commonest():
     papers = [Paper("", ["In Sneek en in Akkrum.", "Naar Akkrum of Grou."])]
     assert hotwords(papers, Edits([Term("GROU")]), most=1) == ["GROU", "Akkrum"]

@@ -1,11 +1,14 @@
 import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from harkje.errors import HarkjeError
 from harkje.lm.corpus import Corpus
 from harkje.lm.estimate import estimate
 from harkje.lm.mix import mix
 from harkje.lm.perplexity import perplexity
+from harkje.lm.trie import spell_out
 from harkje.lm.weights import Predictions
 
 
@@ -49,6 +52,23 @@ def test_em_finds_the_bottom_of_the_curve(models, dev, by_context):
     assert predictions.fit() == pytest.approx(best, abs=0.02)
     assert predictions.perplexity(predictions.fit()) <= lowest + 1e-6
     assert 0.5 < best[0] < 0.95
+
+
+def listed(model):
+    context = model.contexts()
+    rows = (spell_out(model, context, order, model.nodes(order)) for order in range(1, model.order + 1))
+    return sorted(tuple(model.words[word] for word in row) for ngrams in rows for row in ngrams)
+
+
+TEXTS = st.lists(st.lists(st.sampled_from([*"abcde", "<unk>"]), min_size=1, max_size=4), min_size=1, max_size=4)
+
+
+@given(st.lists(st.tuples(TEXTS, st.integers(1, 6)), min_size=1, max_size=3), st.booleans())
+def test_a_mixture_lists_each_ngram_of_its_parts_once(distribution, parts, by_context):
+    models = [estimate(Corpus.of(text), order) for text, order in parts]
+    mixed = mix(models, [1] * len(models), by_context)
+    assert listed(mixed) == sorted(set().union(*map(listed, models)))
+    assert distribution(mixed, parts[0][0][0]).sum() == pytest.approx(1, abs=1e-4)
 
 
 def test_a_weight_of_zero_adds_nothing(models):
