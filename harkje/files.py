@@ -1,9 +1,10 @@
 """Reading text, and writing files and folders that appear whole or not at all."""
 
+import errno
 import json
 import os
 import shutil
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -37,6 +38,8 @@ def read_json(path: Path) -> Any:
         raise HarkjeError(
             f"damaged JSON ({error.msg}); restore the file or make it again", path, error.lineno
         ) from None
+    except (RecursionError, ValueError):
+        raise HarkjeError("this JSON is nested too deeply, or has too long a number; make it again", path) from None
 
 
 def write_text(path: Path, text: str) -> None:
@@ -45,7 +48,18 @@ def write_text(path: Path, text: str) -> None:
 
 
 def write_json(path: Path, value: Any) -> None:
-    write_text(path, json.dumps(value, ensure_ascii=False, indent=1) + "\n")
+    from pydantic_core import to_json  # with an indent, `json` takes twenty times as long
+
+    with atomic(path) as draft:
+        draft.write_bytes(to_json(value, indent=1) + b"\n")
+
+
+def refuse_overwriting(output: Path, inputs: Iterable[Path]) -> None:
+    """Stop if writing this file or folder would replace an input."""
+    target = output.resolve()
+    for path in inputs if target.exists() else ():
+        if path.resolve().is_relative_to(target):
+            raise HarkjeError(f"writing here would replace {path.name}, which is input; name another output", output)
 
 
 @contextmanager
@@ -56,9 +70,10 @@ def atomic(path: Path) -> Iterator[Path]:
     if path.exists() and not path.is_file():  # a device or a pipe, such as /dev/stdout
         yield path
         return
-    with _draft_of(path) as draft:
+    target = path.resolve()  # a link stays a link
+    with _draft_of(target, path.name) as draft:
         yield draft
-        draft.replace(path)
+        draft.replace(target)
 
 
 @contextmanager
@@ -69,7 +84,7 @@ def atomic_folder(path: Path, marker: str) -> Iterator[Path]:
     """
     if path.exists() and not (path.is_dir() and ((path / marker).exists() or not any(path.iterdir()))):
         raise HarkjeError("this exists and holds other files; name a new or empty folder", path)
-    with _draft_of(path.resolve()) as draft:
+    with _draft_of(path.resolve(), path.name) as draft:
         draft.mkdir()
         yield draft
         replace_folder(draft, path.resolve())
@@ -85,12 +100,17 @@ def replace_folder(source: Path, target: Path) -> None:
 
 
 @contextmanager
-def _draft_of(path: Path) -> Iterator[Path]:
+def _draft_of(path: Path, name: str) -> Iterator[Path]:
     path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_name(f".draft-{os.getpid()}-{path.name[-60:]}")
+    draft = path.with_name(f".draft-{os.getpid()}-{name[-60:]}")
     try:
         yield draft
+    except OSError as error:
+        if error.errno == errno.ENOSPC or str(error.filename).startswith(str(draft)):
+            error.filename = str(path)  # the user knows no draft, and a full disk names no file
+        raise
     finally:
         if draft.is_dir():
             shutil.rmtree(draft)
-        draft.unlink(missing_ok=True)
+        elif draft.exists():
+            draft.unlink()

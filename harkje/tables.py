@@ -2,13 +2,12 @@
 
 import csv
 import re
-import zipfile
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import chain, islice
 from pathlib import Path
 
 from harkje.errors import HarkjeError
-from harkje.files import read_lines, write_text
+from harkje.files import read_lines, read_text, write_text
 
 Rows = Iterator[tuple[int, list[str]]]
 
@@ -57,12 +56,12 @@ def write_table(path: Path, rows: Sequence[Mapping[str, str]]) -> None:
 def read_keyed_lines(path: Path) -> dict[str, tuple[int, str]]:
     """Each id of a Kaldi file, with its line number and the rest of that line."""
     entries: dict[str, tuple[int, str]] = {}
-    for line, text in read_lines(path):
-        if fields := text.split(maxsplit=1):
+    for line, text in enumerate(read_text(path).split("\n"), 1):
+        if fields := text.split(None, 1):
             key = fields[0]
             if key in entries:
                 raise HarkjeError(f"the id '{key}' is also on line {entries[key][0]}; keep one of the two", path, line)
-            entries[key] = line, "".join(fields[1:]).rstrip()
+            entries[key] = line, fields[1].rstrip() if len(fields) > 1 else ""
     return entries
 
 
@@ -157,6 +156,8 @@ def _inert(cell: str) -> str:
 
 def _workbook_rows(path: Path) -> Rows:
     """The rows of the first sheet. A formula gives its stored result."""
+    import zipfile
+
     import openpyxl
 
     with path.open("rb") as stream:

@@ -14,14 +14,13 @@ from itertools import accumulate, pairwise
 import numpy as np
 
 from harkje.jit import njit
-from harkje.lexicon.packs import compound_rules
+from harkje.lexicon.packs import MIN_PART, compound_rules
 from harkje.lexicon.units import MAX_WORD
 from harkje.lm.corpus import Corpus
 from harkje.lm.estimate import estimate
 from harkje.lm.ngram import END, START, UNKNOWN, NgramModel, Tables, advance
 from harkje.text.folding import fold
 
-MIN_PART = 3
 LETTER_ORDER = 5
 USUAL_TEXT = 1_000_000  # words; counts from a larger text are scaled down to this
 COMMON = 30  # a word that is more frequent than this is no likelier as a part

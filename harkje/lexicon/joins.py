@@ -6,7 +6,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
 
 from harkje.lexicon import packs
-from harkje.lexicon.compounds import MIN_PART, Splitter
+from harkje.lexicon.compounds import Splitter
+from harkje.lexicon.packs import MIN_PART
 from harkje.lexicon.pairs import Pairs
 from harkje.lexicon.writing import NewCompounds, Writer
 from harkje.text.numbers import can_spell, cardinal
@@ -59,7 +60,8 @@ def _new_compounds(text: Pairs, splitter: Splitter, languages: Sequence[str]) ->
         }
 
     lefts, rights = odds(splitter.lefts, text.followers), odds(splitter.rights, text.leaders)
-    apart = [f"{left} {right}" for left, right in text if lefts.get(left, -99) + rights.get(right, -99) > 0]
+    candidates = ((left, right) for left, right in text if left in lefts and right in rights)
+    apart = [f"{left} {right}" for left, right in candidates if lefts[left] + rights[right] > 0]
     return NewCompounds(
         languages=tuple(language for language in languages if packs.compound_rules([language]).links),
         lefts=lefts,

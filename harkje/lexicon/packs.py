@@ -12,6 +12,8 @@ from harkje.tables import read_rows
 from harkje.text.folding import fold
 from harkje.text.packs import read_toml
 
+MIN_PART = 3  # letters, in a part of a compound
+
 
 class CompoundRules(Settings):
     """compounds.toml"""
