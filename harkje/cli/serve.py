@@ -59,8 +59,10 @@ def _serve(arguments: argparse.Namespace) -> None:
         source = Source(arguments.live, arguments.wait, arguments.raw) if arguments.live else None
         given = {name: getattr(arguments, name) for name in ("terms", "fast", "precision")}
         recognizer = Recognizer(arguments.model, language=arguments.language or "", **given)
-        if system := for_live_use(recognizer.system) if arguments.live else recognizer.system:
-            warm_up(system, settings.quick)
+        if source:
+            for_live_use(recognizer.system)  # refuses now, and not when the stream starts
+        if recognizer.system:
+            warm_up(recognizer.system, settings.quick)
         store = Store(settings.data)
         tempfile.tempdir = str(store.scratch)  # uploads are as secret as meetings, and may be larger than /tmp
         host = f"[{arguments.host}]" if ":" in arguments.host else arguments.host

@@ -66,8 +66,9 @@ def _name(meeting: Meeting) -> str:
 
 def _pool(folder: Path) -> None:
     accounts = {path: read_json(path) for path in sorted((folder / PARTS).glob("[!.]*.json"))}  # no drafts
-    hours: dict[str, float] = {}
+    seconds: Counter[str] = Counter()
     for account in accounts.values():
-        hours = {fate: round(hours.get(fate, 0) + seconds / 3600, 6) for fate, seconds in account["seconds"].items()}
+        seconds.update(account["seconds"])
+    hours = {fate: round(total / 3600, 6) for fate, total in seconds.items()}
     write_text(folder / MANIFEST, "".join(read_text(path.with_suffix(".jsonl")) for path in accounts))
     write_json(folder / REPORT, {"hours": hours, "recordings": list(accounts.values())})

@@ -18,11 +18,10 @@ class Agreement:
 
     def settle(self, guess: Sequence[Word], heard_until: float) -> list[Word]:
         """The words of the guess that are final now, and were not before."""
-        fresh = [word for word in guess if word.start + word.end > 2 * self._final_until]
+        fresh = [word for word in guess if (word.start + word.end) / 2 > self._final_until]
         if fresh and fresh[0].start < self._final_until:
             fresh[0] = replace(fresh[0], start=self._final_until)
-        waited = [word.end + self._wait(word) <= heard_until for word in fresh]
-        final = fresh[: len(list(takewhile(bool, waited)))]
+        final = list(takewhile(lambda word: word.end + self._wait(word) <= heard_until, fresh))
         self.pending = fresh[len(final) :]
         self._final_until = final[-1].end if final else self._final_until
         return final

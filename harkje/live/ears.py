@@ -67,7 +67,10 @@ class StreamEar:
         log_probs = np.concatenate([self._network.feed(piece) for piece in pieces])
         done = 0
         for frame, is_silent in enumerate(np.isin(log_probs.argmax(1), self._silent).tolist(), 1):
-            self._pause = 0 if not is_silent else None if self._pause is None else self._pause + 1
+            if not is_silent:
+                self._pause = 0
+            elif self._pause is not None:
+                self._pause += 1
             if self._pause == round(SENTENCE_PAUSE / self._shift):
                 self._settled += self._stream.finish(log_probs[done:frame])
                 self._stream, done = self._decoder.stream(self._shift, self.heard_until + frame * self._shift), frame

@@ -49,8 +49,8 @@ class Listener:
 
     def __init__(self, system: System | None, quick: bool = False, keep_up: bool = True) -> None:
         self.system = for_live_use(system)
-        self.streams = can_stream(self.system.acoustic)
-        self._keep_up = keep_up and not self.streams
+        self.keeps_state = can_stream(self.system.acoustic)
+        self._keep_up = keep_up and not self.keeps_state
         self._agreement = Agreement()
         self._ear: Ear | None = None  # while there is speech
         self._waiting = self._recent = np.zeros(0, np.float32)
@@ -89,6 +89,9 @@ class Listener:
         self._recent = self._recent[:0]
         return final
 
+    def _new_ear(self, start: float) -> Ear:
+        return StreamEar(self.system, start) if self.keeps_state else WindowEar(self.system, start, self._padded)
+
     def _take(self, count: int) -> Samples:
         samples, self._waiting = self._waiting[:count], self._waiting[count:]
         self._position += count
@@ -101,7 +104,7 @@ class Listener:
                 return []
             samples = self._recent[int(max(0, speech[0][0] - MARGIN) * SAMPLE_RATE) // STEP * STEP :]
             start = (self._position - len(samples)) / SAMPLE_RATE
-            self._ear = StreamEar(self.system, start) if self.streams else WindowEar(self.system, start, self._padded)
+            self._ear = self._new_ear(start)
         elif self._position >= self._next_look:
             speech = speech_in(self._recent)
             is_last = is_last or not speech

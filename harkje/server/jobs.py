@@ -79,7 +79,8 @@ class Jobs:
         with open_sound(folder) as sound:
             for samples in stream_samples(folder / RECORDING):
                 sound.write(samples)
-                self._report(key, _SOUND_SHARE * min(1, (seconds := seconds + len(samples) / SAMPLE_RATE) / duration))
+                seconds += len(samples) / SAMPLE_RATE
+                self._report(key, _SOUND_SHARE * min(1, seconds / duration))
         documents, notes = _papers({folder / AGENDA / ours: theirs for ours, theirs in options.agenda.items()})
         recognizer = self._recognizer.with_options(options.terms, documents, options.speakers)
         heard = recognizer.transcribe(

@@ -43,7 +43,8 @@ def conclude(store: Store, key: str, restorer: Restorer, duration: float = 0.0) 
     path = store.folder(key) / WORDS
     words = tuple(Word(**json.loads(line)) for line in path.read_bytes().split(b"\n")[:-1])  # the last may be cut off
     if not words:
-        return store.delete(key)
+        store.delete(key)
+        return
     heard = restorer(Transcript(words, max(duration, words[-1].end)))
     store.finish(key, heard, cues_to_edit(heard, PROFILES[store.meeting(key).options.profile]))
-    return path.unlink()
+    path.unlink()

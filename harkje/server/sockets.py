@@ -46,7 +46,9 @@ async def _converse(socket: WebSocket, stream: LiveStream) -> None:
         if (data := message.get("bytes")) is not None:
             final = await stream.feed(pcm(data))
             await socket.send_json(_result(final) if final else {"partial": text_of(stream.listener.pending)})
-        elif isinstance(config := (order := _order(message["text"])).get("config"), dict):
+            continue
+        order = _order(message["text"])
+        if isinstance(config := order.get("config"), dict):
             pcm = Pcm(checked_rate(config.get("sample_rate", pcm.rate)))
         elif "eof" in order or "reset" in order:
             await socket.send_json(_result(await stream.feed(pcm(b""), is_last=True)))

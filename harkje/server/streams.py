@@ -24,7 +24,7 @@ class LiveStream:
         self._captioner = Captioner(self.listener.system.restorer)
         self._journal: Journal | None = None  # from the first sound on
         self._lane = lane()
-        self._hearing = service.conformer_lane if self.listener.streams else self._lane
+        self._hearing = service.conformer_lane if self.listener.keeps_state else self._lane
 
     async def feed(self, samples: Samples, is_last: bool = False) -> list[Word]:
         """The words that have become final; with `is_last`, all of them."""
@@ -54,11 +54,12 @@ class LiveStream:
     def _hear(self, samples: Samples, is_last: bool) -> tuple[list[Word], list[Piece]]:
         service, listener = self._service, self.listener
         # The conformer's sums, and so its words, must not depend on how many others are listening.
-        use_cores(1 if listener.streams else max(1, CORES // service.streams.taken))
+        use_cores(1 if listener.keeps_state else max(1, CORES // service.streams.taken))
         final = listener.feed(samples) + (listener.finish() if is_last else [])
         if self._journal:
             self._journal.write(samples, final)
-        return final, self._captioner.add(final, listener.pending, not listener.hears_speech) if self._room else []
+        pieces = self._captioner.add(final, listener.pending, not listener.hears_speech) if self._room else []
+        return final, pieces
 
     def _conclude(self) -> None:
         if self._journal:

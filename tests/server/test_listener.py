@@ -84,7 +84,7 @@ def test_the_streaming_conformer_gives_the_networks_posteriors(conformer, speech
 
 
 def test_a_conformer_stream_does_not_depend_on_its_pieces(conformer, speech):
-    assert Listener(conformer).streams
+    assert Listener(conformer).keeps_state
     whole, cut = ([word for word, _ in listen(conformer, np.array_split(speech, count))] for count in (1, 77))
     assert whole == cut
     assert whole[-1].end == pytest.approx(len(speech) / SAMPLE_RATE, abs=0.2)

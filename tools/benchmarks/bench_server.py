@@ -12,13 +12,14 @@ from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from statistics import median
 
 import numpy as np
 import torch
 import yaml
-from measure import HARKJE, print_table
+from measure import HARKJE, print_table, run
 from websockets.asyncio.client import connect
 
 from harkje import Recognizer
@@ -142,6 +143,16 @@ def streams(arguments: argparse.Namespace, scratch: Path) -> None:
     print_table(("Streams", "As when alone", "Words", "Median delay, s", "90th percentile", "Behind at the end"), rows)
 
 
+def live(arguments: argparse.Namespace, scratch: Path) -> None:
+    """`harkje live` on a finished file, which it hears as fast as it can."""
+    rows = []
+    for seconds in arguments.seconds, 10 * arguments.seconds:
+        write_wav(path := scratch / "speech.wav", some_speech(arguments, seconds))
+        measured = run(*HARKJE, "live", path, "--model", arguments.work / "model", "--wait", "0.01", "-o", scratch)
+        rows.append([f"{seconds:g}", f"{measured.seconds:.1f}", f"{measured.peak_mib:,.0f}"])
+    print_table(("Seconds of speech", "Seconds", "Peak MiB"), rows)
+
+
 def seconds_of(work: Callable[[], object]) -> float:
     started = time.perf_counter()
     work()
@@ -214,19 +225,17 @@ def review(arguments: argparse.Namespace, scratch: Path) -> None:
             page.evaluate(_PAINTED)
             page.keyboard.type("de begrutting foar takom jier ", delay=120)
             times = page.evaluate("times")
-            download = seconds_of(
-                lambda page=page, key=key: page.request.get(f"{url}/api/meetings/{key}/transcript.srt")
-            )
-            rows.append(
-                [hours, count, f"{median(opened):.2f}", f"{median(times):.0f}", f"{max(times):.0f}", f"{download:.2f}"]
-            )
+            download = seconds_of(partial(page.request.get, f"{url}/api/meetings/{key}/transcript.srt"))
+            figures = f"{median(opened):.2f}", f"{median(times):.0f}", f"{max(times):.0f}", f"{download:.2f}"
+            rows.append([hours, count, *figures])
             page.close()
     print_table(("Hours", "Cues", "Opens, s", "A key shows, median ms", "At worst", "SRT download, s"), rows)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("job", choices=(jobs := {job.__name__: job for job in (accuracy, streams, api, review)}))
+    jobs = {job.__name__: job for job in (accuracy, streams, live, api, review)}
+    parser.add_argument("job", choices=jobs)
     parser.add_argument("work", type=Path, help="a finished recipe's work folder")
     parser.add_argument("--split", default="test")
     parser.add_argument("--corpus", nargs="+", default=["commonvoice-fy", "commonvoice-nl"], help="for accuracy")
