@@ -71,7 +71,7 @@ def _formats(text: str) -> list[str]:
 
 
 def language_code(text: str) -> str:
-    if not re.fullmatch("[a-zA-Z]{2,3}", text):
+    if not re.fullmatch("[a-zA-Z]{2,8}", text):
         raise argparse.ArgumentTypeError(f"'{text}' is no language code; write one such as fy, nl or en")
     return text.lower()
 

@@ -102,6 +102,17 @@ def test_times_of_day_are_refused():
         speakers([Turn(19.5 * 3600, math.inf, "A")], 1)
 
 
+@pytest.mark.xdist_group("mini")
+def test_times_of_day_are_refused_before_any_recognition(mini_work, tmp_path, monkeypatch):
+    from harkje import Recognizer
+
+    (tmp_path / "who.csv").write_text("start,speaker\n19:30:00,A\n")
+    monkeypatch.setattr("harkje.recognizer.windows_of", lambda *_, **__: pytest.fail("the recording was read"))
+    recognizer = Recognizer(mini_work / "model", speakers=tmp_path / "who.csv")
+    with pytest.raises(HarkjeError, match="times of day"):
+        recognizer.transcribe(Path(__file__).parents[1] / "fixtures/format-1/speech.flac")
+
+
 @given(st.dictionaries(st.integers(0, 30), st.integers(1, 15), min_size=1))
 def test_the_last_to_start_has_the_floor(lengths):
     turns = [Turn(start, start + length, f"from {start}") for start, length in lengths.items()]
