@@ -25,8 +25,9 @@ def run_stages(work: Work, first: int, last: int, force: bool = False) -> None:
     for number in range(last + 1):
         script, title = work.script(number), f"stage {number} ({STAGES[number]})"
         if script is None:
-            continue
-        if number < first:
+            if _stamp(work, number).exists() and (left := work.folder / OUTPUTS[number]).exists():
+                log.warning("warning: %s is skipped, but later stages read %s until you delete it", title, left)
+        elif number < first:
             if _stamp(work, number).exists() and (reason := _reason_to_run(work, number)):
                 log.warning("warning: %s is out of date (%s); --stage %d would renew it", title, reason, number)
         elif reason := "forced" if force else _reason_to_run(work, number):

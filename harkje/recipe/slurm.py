@@ -5,9 +5,9 @@ import os
 import subprocess
 import sys
 import time
-from importlib.util import find_spec
 
 from harkje.errors import HarkjeError
+from harkje.extras import require_extra
 from harkje.recipe.config import SlurmSettings
 from harkje.recipe.stages import TRAINING
 from harkje.recipe.work import IN_JOB, Work
@@ -18,8 +18,7 @@ log = logging.getLogger("harkje")
 
 def run_as_job(work: Work, number: int, settings: SlurmSettings) -> None:
     """Wait for a job in which `harkje run` does this one stage. The job ends when this run is interrupted."""
-    if not find_spec("submitit"):
-        raise HarkjeError("Slurm jobs need the `slurm` extra; run with HARKJE_EXTRAS=slurm, or pip install submitit")
+    require_extra("slurm", "the setting slurm")
     import submitit
     from submitit.core.utils import UncompletedJobError
 

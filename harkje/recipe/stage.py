@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from harkje.errors import HarkjeError
-from harkje.recipe.stages import STAGES, stage_making
+from harkje.recipe.stages import OUTPUTS, STAGES
 from harkje.recipe.work import Work
 from harkje.settings import Settings
 
@@ -46,7 +46,9 @@ class Stage:
     def input(self, name: str) -> Path:
         """A file or folder that an earlier stage made, such as `text/transcripts/train.txt`."""
         if not self.has(name):
-            number = stage_making(name)
+            if (top := name.partition("/")[0]) not in OUTPUTS:
+                raise HarkjeError(f"no stage makes '{name}'; an input lies in one of {', '.join(OUTPUTS)}")
+            number = OUTPUTS.index(top)
             raise HarkjeError(
                 f"stage {number} ({STAGES[number]}) makes this and has not done so; run with --stage {number}",
                 self._work.folder / name,

@@ -19,7 +19,3 @@ def stage_number(text: str) -> int:
     if text.isdecimal() and int(text) < len(STAGES):
         return int(text)
     raise ValueError(f"'{text}' is no stage; use 0 to {len(STAGES) - 1}, or one of {', '.join(STAGES)}")
-
-
-def stage_making(name: str) -> int:
-    return OUTPUTS.index(Path(name).parts[0])

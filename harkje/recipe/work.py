@@ -2,6 +2,7 @@
 
 import glob
 import os
+import re
 import shutil
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -37,7 +38,7 @@ class Work:
         if STAGES[number] in self.config.skip:
             return None
         for folder in (self.recipe / "local", SHARE / "local"):
-            scripts = sorted(folder.glob(f"{number:02}_*.py"))
+            scripts = sorted(path for path in folder.glob("*.py") if re.match(f"0*{number}[_-]", path.name))
             if len(scripts) > 1:
                 raise HarkjeError(f"{scripts[0].name} and {scripts[1].name} are both stage {number}; keep one", folder)
             if scripts:
@@ -82,9 +83,8 @@ def open_work(folder: Path, recipe: Path, corpus_root: Path | None, configs: Seq
     folder, recipe = folder.resolve(), recipe.resolve()
     if not (recipe / "recipe.yaml").is_file():
         raise HarkjeError("this is no recipe, as it has no recipe.yaml; make one with `harkje new`", recipe)
-    if not (folder / STATE).is_dir() and (
-        taken := [name for name in (*OUTPUTS, "example", "cache", "rounds") if (folder / name).exists()]
-    ):
+    taken = [name for name in (*OUTPUTS, "example", "cache", "rounds") if (folder / name).exists()]
+    if taken and not (folder / STATE).is_dir():
         raise HarkjeError(f"this is no work folder, and a stage would replace its '{taken[0]}'; name another", folder)
     (folder / STATE).mkdir(parents=True, exist_ok=True)
     lock = FileLock(folder / STATE / ("job-lock" if IN_JOB in os.environ else "lock"))
@@ -108,8 +108,8 @@ def visit_work(folder: Path, recipe: Path) -> Work:
 def _recall(folder: Path, recipe: Path, corpus_root: Path | None, configs: Sequence[Path]) -> Work:
     memory = folder / STATE / "run.json"
     last = read_json(memory) if memory.exists() else {"corpus_root": None, "configs": {}}
-    root = corpus_root.resolve() if corpus_root else last["corpus_root"] and Path(last["corpus_root"])
-    if root and not root.is_dir():
+    root = str(corpus_root.resolve()) if corpus_root else last["corpus_root"]
+    if root and not Path(root).is_dir():
         raise HarkjeError("the corpus root is not a folder; give it with --corpus-root", root)
     if configs:
         overrides = {str(path.resolve()): read_text(path) for path in configs}
@@ -118,6 +118,6 @@ def _recall(folder: Path, recipe: Path, corpus_root: Path | None, configs: Seque
             name: read_text(Path(name)) if Path(name).is_file() else text for name, text in last["configs"].items()
         }
     config = parse_config({str(recipe / "recipe.yaml"): read_text(recipe / "recipe.yaml"), **overrides})
-    write_json(memory, {"corpus_root": root and str(root), "configs": overrides})
+    write_json(memory, {"corpus_root": root, "configs": overrides})
     write_json(folder / "settings.json", config.model_dump(mode="json"))
-    return Work(folder, recipe, root or recipe, config)
+    return Work(folder, recipe, Path(root or recipe), config)

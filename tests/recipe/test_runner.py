@@ -180,6 +180,18 @@ def test_stages_are_skipped_by_name_or_number(recipe, stages_run):
     assert stages_run() == [0, 1, 3, 5]
 
 
+def test_skipping_a_stage_that_has_run_warns_of_its_output(harkje, recipe, stages_run):
+    stages_run()
+    (recipe / "recipe.yaml").write_text(SETTINGS + "skip: lm")
+    assert "stage 4 (lm) is skipped, but later stages read" in harkje("run", recipe, "--stop-stage", 5).err
+
+
+def test_a_script_needs_no_leading_zero_and_is_told_of_an_input_that_no_stage_makes(harkje, recipe):
+    write_script(recipe, 0, "stage.input('txet/words')")
+    (recipe / "local/00_own.py").rename(recipe / "local/0-own.py")
+    assert "no stage makes 'txet/words'" in harkje("run", recipe).err
+
+
 def test_a_path_may_start_at_the_home_folder(monkeypatch, tmp_path, recipe, stages_run):
     monkeypatch.setenv("HOME", str(tmp_path))
     (tmp_path / "c.txt").write_text("boarger")
