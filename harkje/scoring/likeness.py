@@ -5,8 +5,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from functools import cache
 
-from harkje.lexicon.packs import MIN_PART
-from harkje.lexicon.packs import compound_rules, letters
+from harkje.lexicon.packs import MIN_PART, compound_rules, letters
 from harkje.lexicon.units import MAX_WORD, without_accents
 from harkje.lexicon.variants import MAX_OMITTED, MIN_LENGTH, read_variants
 from harkje.scoring.errors import scoring_words
@@ -28,8 +27,6 @@ class Likeness:
         self._endings = rules.endings
         self._alike = _by_first_letter(rules.alike)
         self._alike_in_long_words = _by_first_letter(rules.alike | rules.alike_in_long_words)
-        swapped = {letter for pair in rules.alike | rules.alike_in_long_words for letter in "".join(pair)}
-        self._drop_swapped = dict.fromkeys(map(ord, swapped))
         self._letters = {name: letter for code in languages for letter, name in letters(code).names.items()}
         # Two phrases are alike if the tables give them a form in common.
         self._forms: defaultdict[Phrase, set[tuple[str, Phrase]]] = defaultdict(set)
@@ -86,8 +83,6 @@ class Likeness:
         is_long = min(len(one), len(other)) >= MIN_LENGTH
         swaps = self._alike_in_long_words if is_long else self._alike
         one, other = (f" {without_accents(word) if is_long else word} " for word in (one, other))
-        if one.translate(self._drop_swapped) != other.translate(self._drop_swapped):  # settles most pairs at once
-            return False
         waiting, seen = [(0, 0)], set()
         while waiting:
             here, there = waiting.pop()
