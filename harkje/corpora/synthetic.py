@@ -42,11 +42,10 @@ class _Line(NamedTuple):
 
 
 def synthesise(text_folder: Path, audio_folder: Path, name: str) -> dict[str, list[Utterance]]:
-    """Read out `train.txt`, `dev.txt` and `test.txt`, and join the test sentences into `meeting.wav`."""
+    """Read out `train.txt`, `dev.txt` and `test.txt`."""
     voices = check(Voices, read_json(text_folder / "voices.json"), text_folder / "voices.json")
     lines = [line for split in SPLITS for line in _read_script(text_folder / f"{split}.txt", voices)]
     utterances: dict[str, list[Utterance]] = {split: [] for split in SPLITS}
-    meeting = []
     random = np.random.default_rng(0)
     with tempfile.TemporaryDirectory() as scratch:
         sounds = read_out([voices.reading(line.spans, line.speaker) for line in lines], Path(scratch))
@@ -67,10 +66,6 @@ def synthesise(text_folder: Path, audio_folder: Path, name: str) -> dict[str, li
                     corpus=name,
                 )
             )
-            if line.split == "test":
-                meeting.append(samples)
-    if meeting:
-        media.write_wav(audio_folder / "meeting.wav", np.concatenate(meeting))
     return utterances
 
 

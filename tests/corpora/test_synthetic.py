@@ -34,14 +34,11 @@ def test_sentences_become_speech_with_their_switches(script, tmp_path):
     samples = media.read(first.audio)
     assert len(samples) == round(first.duration * media.SAMPLE_RATE)
     assert samples.std() > 0.02
-    joined = np.concatenate([media.read(utterance.audio) for utterance in corpus["test"]])
-    assert np.array_equal(media.read(tmp_path / "audio" / "meeting.wav"), joined)
 
 
 def test_the_sound_is_the_same_every_time(script, tmp_path):
-    for folder in ("one", "two"):
-        synthesise(script, tmp_path / folder, "demo")
-    assert (tmp_path / "one" / "meeting.wav").read_bytes() == (tmp_path / "two" / "meeting.wav").read_bytes()
+    one, two = (synthesise(script, tmp_path / folder, "demo")["test"][-1].audio for folder in ("one", "two"))
+    assert one.read_bytes() == two.read_bytes()
 
 
 @pytest.mark.parametrize("line", ["Dank u wel.", "nl", "fy Tige [nl dank", "fy Tige [xx dank]"])
