@@ -3,7 +3,7 @@
 import argparse
 from pathlib import Path
 
-from harkje.cli import add_command
+from harkje.cli import add_command, log
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -12,20 +12,21 @@ def configure(parser: argparse.ArgumentParser) -> None:
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
 
     split = add_command(commands, "split", "print word<TAB>part+part", example)
-    split.add_argument("words", type=Path, help="a word on each line")
+    split.add_argument("words", type=Path, metavar="WORDS", help="a word on each line")
     split.set_defaults(run=_split)
 
     example = "harkje compounds join recognised.txt --lang nl --text minutes.txt"
     join = add_command(commands, "join", "print each line with its split compounds joined", example)
-    join.add_argument("lines", type=Path, help="recognised words, with or without language tags")
+    join.add_argument("lines", type=Path, metavar="TEXT", help="recognised words, with or without language tags")
     join.set_defaults(run=_join)
 
     for command in (split, join):
         command.add_argument(
             "--lang",
-            type=lambda codes: codes.split(","),
+            type=lambda codes: codes.lower().split(","),
             action="extend",
             required=True,
+            metavar="CODES",
             help="the language; fy,nl for mixed compounds",
         )
         command.add_argument(
@@ -43,6 +44,7 @@ def _split(arguments: argparse.Namespace) -> None:
     from harkje.lexicon.compounds import Splitter
     from harkje.lexicon.sources import count_words, read_words
 
+    _warn_without_rules(arguments.lang)
     words = read_words(arguments.words)
     splitter = Splitter(count_words(arguments.text, arguments.lang[0]).words, arguments.lang)
     for word in words:
@@ -57,6 +59,7 @@ def _join(arguments: argparse.Namespace) -> None:
     from harkje.text.folding import fold
     from harkje.transcript import Word
 
+    _warn_without_rules(arguments.lang)
     lines = [fold(line) for _, line in read_lines(arguments.lines)]
     writer = compound_writer(count_words(arguments.text, arguments.lang[0]), arguments.lang)
     for line in lines:
@@ -64,3 +67,11 @@ def _join(arguments: argparse.Namespace) -> None:
         written = writer.write([Word(text, 0, 0, language or arguments.lang[0]) for text, language in tokens])
         tagged = any(language for _, language in tokens)
         print(*(word.tagged if tagged else word.text for word in written))
+
+
+def _warn_without_rules(languages: list[str]) -> None:
+    from harkje.share import pack_file
+
+    for language in languages:
+        if not pack_file(language, "compounds.toml"):
+            log.warning("the linking elements of '%s' are not known; check the code, or add a compounds.toml", language)

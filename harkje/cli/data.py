@@ -52,7 +52,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def _add_source(command: argparse.ArgumentParser) -> None:
     add = command.add_argument
-    add("corpus", type=Path, help="the folder of the corpus")
+    add("corpus", type=Path, metavar="CORPUS", help="the folder of the corpus")
     add("--format", choices=FORMATS, help="its layout (default: told from its files)")
     add("--language", default="", metavar="CODE", help="the language of whatever the corpus does not label")
     add("--only-language", action="append", default=[], metavar="CODE", help="keep what is mainly in this language")

@@ -4,8 +4,10 @@ import argparse
 from pathlib import Path
 
 from harkje.cli import add_command
+from harkje.cli.language_files import LANGUAGE_FILE, language_files
 from harkje.errors import HarkjeError
 
+UNITS = ("letters", "pieces", "phones", "merged-phones")
 MARKERS = {"harkje": "lexicon.tsv", "kaldi": "nonsilence_phones.txt", "icefall": "tokens.txt"}
 
 
@@ -15,42 +17,42 @@ def configure(parser: argparse.ArgumentParser) -> None:
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
 
     build = add_command(commands, "build", "make a tagged lexicon from base lexicons and text", example)
-    files = {"type": _language_and_file, "nargs": "+", "action": "extend", "default": [], "metavar": "LANG=FILE"}
-    build.add_argument("--text", required=True, help="a document, or a folder of them", **files)  # type: ignore[arg-type]
-    build.add_argument("--base", help="words with their phones", **files)  # type: ignore[arg-type]
-    build.add_argument("--variants", help="tables of spelling variants", **files)  # type: ignore[arg-type]
-    build.add_argument("--units", help="letters, pieces, phones or merged-phones (default: phones if there is a base)")
-    build.add_argument("--min-count", type=int, default=1, metavar="N", help="that a word of the text needs")
-    build.add_argument("-o", "--output", type=Path, required=True, metavar="DIR")
+    for option, meaning in {
+        "--text": "a document, or a folder of them",
+        "--base": "words with their phones",
+        "--variants": "tables of spelling variants",
+    }.items():
+        needed = option == "--text"
+        build.add_argument(
+            option, nargs="+", action="extend", default=[], required=needed, metavar=LANGUAGE_FILE, help=meaning
+        )
+    build.add_argument("--units", choices=UNITS, help="default: phones if there is a base, and else letters")
+    build.add_argument(
+        "--min-count", type=int, default=1, metavar="N", help="how often the text must have a word (default: 1)"
+    )
+    build.add_argument("-o", "--output", type=Path, required=True, metavar="DIR", help="the lexicon folder to write")
     build.set_defaults(run=_build)
 
     example = "harkje lexicon variants ried.txt --lang fy --standard wurdlist.txt > variants.tsv"
     variants = add_command(commands, "variants", "propose spelling variants and contractions", example)
-    variants.add_argument("text", type=Path, nargs="+")
-    variants.add_argument("--lang", required=True)
+    variants.add_argument("text", type=Path, nargs="+", metavar="TEXT", help="plain text")
+    variants.add_argument("--lang", type=str.lower, required=True, metavar="CODE", help="the language of the text")
     variants.add_argument("--standard", type=Path, metavar="FILE", help="the words of the standard spelling")
     variants.add_argument("--lexicon", type=Path, metavar="FILE", help="pronunciations, to find words that sound alike")
     variants.set_defaults(run=_variants)
 
     example = "harkje lexicon convert exp/lexicon --to kaldi -o data/local/dict"
     convert = add_command(commands, "convert", "turn a lexicon, dict or lang folder into another", example)
-    convert.add_argument("folder", type=Path)
-    convert.add_argument("--to", choices=MARKERS, required=True)
-    convert.add_argument("-o", "--output", type=Path, required=True, metavar="DIR")
+    convert.add_argument("folder", type=Path, metavar="DIR", help="a folder of any of the three kinds")
+    convert.add_argument("--to", choices=MARKERS, required=True, help="the kind to write")
+    convert.add_argument("-o", "--output", type=Path, required=True, metavar="DIR", help="a new or empty folder")
     convert.set_defaults(run=_convert)
-
-
-def _language_and_file(argument: str) -> tuple[str, Path]:
-    language, _, path = argument.partition("=")
-    if not (language.isalpha() and path):
-        raise argparse.ArgumentTypeError(f"write LANG=FILE, such as nl={argument}")
-    return language, Path(path)
 
 
 def _build(arguments: argparse.Namespace) -> None:
     import tempfile
 
-    from harkje.files import atomic_folder
+    from harkje.files import atomic_folder, refuse_overwriting
     from harkje.lexicon import build, sources
     from harkje.lexicon.lexicon import Lexicon
     from harkje.lexicon.settings import LexiconSettings
@@ -58,19 +60,21 @@ def _build(arguments: argparse.Namespace) -> None:
 
     units = arguments.units or ("phones" if arguments.base else "letters")
     settings = check(LexiconSettings, {"units": units, "min_count": arguments.min_count})
-    languages = list(dict.fromkeys(language for language, _ in arguments.text + arguments.base + arguments.variants))
-    lexicons = (sources.read_base(path, language, languages, {}) for language, path in arguments.base)
+    texts, bases, variants = map(language_files, (arguments.text, arguments.base, arguments.variants))
+    refuse_overwriting(arguments.output, (path for _, path in texts + bases + variants))
+    languages = list(dict.fromkeys(language for language, _ in texts + bases + variants))
+    lexicons = (sources.read_base(path, language, languages, {}) for language, path in bases)
     base = Lexicon([entry for lexicon in lexicons for entry in lexicon.entries])
-    text, abbreviations = sources.read_documents(arguments.text)
-    material = build.Material(languages, text, base.words, abbreviations, arguments.variants)
+    text, abbreviations = sources.read_documents(texts)
+    material = build.Material(languages, text, base.words, abbreviations, variants)
     with atomic_folder(arguments.output, "writing/writer.json") as draft, tempfile.TemporaryDirectory() as scratch:
         pronouncer = build.make_pronouncer(settings, languages, build.counted(text), base, Path(scratch))
         build.write_folder(draft, settings, pronouncer, material)
 
 
 def _variants(arguments: argparse.Namespace) -> None:
+    from harkje.lexicon.proposals import propose
     from harkje.lexicon.sources import count_words, read_pronunciations, read_words
-    from harkje.lexicon.variants import propose
     from harkje.text.folding import fold
 
     text = count_words(arguments.text, arguments.lang)

@@ -1,12 +1,12 @@
 """`harkje tag`: train, apply and measure the language tagger."""
 
 import argparse
-import re
 import sys
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from harkje.cli import add_command, log
+from harkje.cli.language_files import LANGUAGE_FILE, language_files
 from harkje.errors import HarkjeError
 
 if TYPE_CHECKING:
@@ -60,37 +60,32 @@ def _add_materials(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "materials",
         nargs="+",
-        metavar="LANGUAGE=FILE",
+        metavar=LANGUAGE_FILE,
         help="a document, a folder of them, a word list or a lexicon; a language may be named more than once",
     )
 
 
-def _read_materials(pairs: list[str]) -> "dict[str, Material]":
+def _read_materials(files: list[tuple[str, Path]]) -> "dict[str, Material]":
     from harkje.text.material import Material
 
     materials: dict[str, Material] = {}
-    for pair in pairs:
-        language, _, name = pair.partition("=")
-        if not (name and re.fullmatch(r"[a-z][a-z0-9_]*", language)):
-            raise HarkjeError(
-                f"'{pair}' is not LANGUAGE=FILE; write a lower-case code with no hyphen, as in fy=frysk.txt"
-            )
+    for language, path in files:
         material = materials.setdefault(language, Material())
         sentences, listed = len(material.sentences), len(material.listed)
-        material.add(Path(name).expanduser(), language)
-        log.info(
-            "%s: %d sentences, %d new listed words",
-            pair,
-            len(material.sentences) - sentences,
-            len(material.listed) - listed,
-        )
+        material.add(path, language)
+        new = len(material.sentences) - sentences, len(material.listed) - listed
+        log.info("%s=%s: %d sentences, %d new listed words", language, path, *new)
     return materials
 
 
 def _train(arguments: argparse.Namespace) -> None:
-    from harkje.text.tagger import Tagger
+    from harkje.files import atomic_folder, refuse_overwriting
+    from harkje.text.tagger import MANIFEST, Tagger
 
-    Tagger.train(_read_materials(arguments.materials), arguments.method).save(arguments.output)
+    files = language_files(arguments.materials)
+    refuse_overwriting(arguments.output, (path for _, path in files))
+    with atomic_folder(arguments.output, MANIFEST) as draft:  # a wrong output is refused before the work
+        Tagger.train(_read_materials(files), arguments.method).save(draft)
 
 
 def _apply(arguments: argparse.Namespace) -> None:
@@ -119,7 +114,8 @@ def _evaluate(arguments: argparse.Namespace) -> None:
 def _tables(arguments: argparse.Namespace) -> None:
     from harkje.text.evaluation import appendix_tables
 
-    for number, (title, scores) in enumerate(appendix_tables(_read_materials(arguments.materials)).items(), 1):
+    materials = _read_materials(language_files(arguments.materials))
+    for number, (title, scores) in enumerate(appendix_tables(materials).items(), 1):
         _print_scores(f"Table {number}, {title}", scores)
 
 

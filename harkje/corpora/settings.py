@@ -1,9 +1,10 @@
 """The `data` section of a recipe."""
 
 import math
+import re
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BeforeValidator, Field, PositiveFloat, model_validator
+from pydantic import AfterValidator, BeforeValidator, Field, PositiveFloat, model_validator
 
 from harkje.settings import Patterns, Settings
 
@@ -15,8 +16,14 @@ def _hours_by_split(value: Any) -> Any:
     return value if isinstance(value, dict) else {"train": value}
 
 
+def _fit_for_ids(name: str) -> str:
+    if not re.fullmatch(r"\w[\w.-]*", name):
+        raise ValueError(f"'{name}' begins each utterance's id; use only letters, digits, `_`, `-` and `.`")
+    return name
+
+
 class CorpusSettings(Settings):
-    name: str = Field(pattern=r"^\w[\w.-]*$", max_length=100)
+    name: Annotated[str, Field(max_length=100), AfterValidator(_fit_for_ids)]
     format: FormatName
     path: Patterns = Field(min_length=1)
     optional: bool = False

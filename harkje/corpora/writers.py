@@ -14,8 +14,7 @@ from harkje.corpora.corpus import Corpus
 from harkje.corpora.manifests import write_manifest
 from harkje.corpora.readers.layout import UNDIVIDED
 from harkje.corpora.utterance import SPLITS, Utterance, identifier
-from harkje.errors import HarkjeError
-from harkje.files import atomic_folder, write_json
+from harkje.files import atomic_folder, refuse_overwriting, write_json
 from harkje.progress import progress
 from harkje.tables import write_keyed, write_table
 from harkje.tags import tag
@@ -28,8 +27,7 @@ FORMAT_VERSION = 1
 def write_corpus(corpus: Corpus, folder: Path, kind: str, tags: bool = True) -> None:
     """Write a table, manifest or folder for each split. Audio stays where it is, unless Kaldi cannot read it."""
     folder = folder.resolve()
-    if inside := next((path for path in (*corpus.files, *corpus.audio) if folder in path.resolve().parents), None):
-        raise HarkjeError(f"this folder holds {inside.name}, which is part of the input; write to another", folder)
+    refuse_overwriting(folder, (*corpus.files, *corpus.audio))
     with atomic_folder(folder, MARKER) as draft:
         write_json(draft / MARKER, {"format": kind, "version": FORMAT_VERSION})
         waves = _Waves(draft, folder)

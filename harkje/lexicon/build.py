@@ -1,6 +1,5 @@
 """From base lexicons and text to a pronouncer, a writer and a lexicon."""
 
-import logging
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from pathlib import Path
@@ -8,7 +7,7 @@ from typing import NamedTuple
 
 from harkje.errors import HarkjeError
 from harkje.lexicon import joins
-from harkje.lexicon.alignment import NO_TRAINER, Phones, aligner
+from harkje.lexicon.alignment import Phones
 from harkje.lexicon.g2p import G2P
 from harkje.lexicon.inventory import letter_units, piece_units
 from harkje.lexicon.lexicon import Entry, Lexicon
@@ -23,8 +22,6 @@ from harkje.lexicon.variants import read_variants
 from harkje.lexicon.writing import Writer
 from harkje.lm.corpus import Corpus
 from harkje.tags import split_tag
-
-log = logging.getLogger("harkje")
 
 
 class Material(NamedTuple):
@@ -50,9 +47,7 @@ def make_pronouncer(
     G2P models that `g2p_folder` lacks are trained and kept there.
     """
     if settings.units in ("phones", "merged-phones"):
-        if aligner():
-            return _with_phones(settings, languages, base, g2p_folder)
-        log.warning("%s; the units will be letters", NO_TRAINER)
+        return _with_phones(settings, languages, base, g2p_folder)
     words = {split_tag(token, languages): count for token, count in spoken.items()}
     if not any(letter.isalpha() for word, _ in words for letter in word):
         raise HarkjeError("there are no words to take the units from; check the training transcripts")

@@ -14,10 +14,10 @@ Pronunciations = Mapping[str, Sequence[Phones]]
 
 def error_rates(lexicon: Pronunciations, found: Pronunciations) -> tuple[float, float]:
     """Word and phone error in percent, of each word's first answer against the nearest of its true pronunciations."""
-    nearest = [
-        min((Levenshtein.distance(phones, (*found.get(word, ()), ())[0]), len(phones)) for phones in right)
-        for word, right in lexicon.items()
-    ]
+    nearest = []
+    for word, right in lexicon.items():
+        answer = found[word][0] if found.get(word) else ()
+        nearest.append(min((Levenshtein.distance(phones, answer), len(phones)) for phones in right))
     errors, lengths = zip(*nearest, strict=True)
     return 100 * sum(map(bool, errors)) / len(errors), 100 * sum(errors) / sum(lengths)
 

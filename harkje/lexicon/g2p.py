@@ -1,7 +1,7 @@
 """Grapheme-to-phoneme conversion.
 
-Phonetisaurus pairs each letter with its phones. Two models learn from those pairs: a joint n-gram model, which
-remembers stretches of known words, and a network, which sees the whole word. A beam search adds their scores.
+Each letter is paired with its phones. Two models learn from those pairs: a joint n-gram model as in Phonetisaurus,
+which remembers stretches of known words, and a network, which sees the whole word. A beam search adds their scores.
 """
 
 import logging
@@ -9,13 +9,14 @@ import math
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Literal
 
 import numpy as np
 from safetensors import SafetensorError
 from safetensors.numpy import load, save
+from threadpoolctl import threadpool_limits
 
 from harkje.errors import HarkjeError
 from harkje.files import atomic_folder, read_json, write_json
@@ -26,14 +27,17 @@ from harkje.lexicon.units import MAX_WORD, within_alphabet
 from harkje.lm.corpus import Corpus
 from harkje.lm.estimate import estimate
 from harkje.lm.ngram import END, SPECIAL_WORDS, START, NgramModel, Tables, advance
+from harkje.parallel import threaded_map
 from harkje.progress import progress
 from harkje.settings import Settings, check
 
 ORDER = 6
 NGRAM_WEIGHT = 0.8 * math.log(10)  # beside the network's natural logarithms
 BEAM_SIZE, BEAM_WIDTH = 12, 12.0
-BATCH = 256
+UNLIKELY = 8.0  # a graphone that the network puts this far below a letter's best is not tried
+BATCH, THREADS = 128, 2
 HEADER = "g2p.json"
+_STEP = np.dtype([("score", float), ("state", int), ("graphone", int), ("parent", int)])
 log = logging.getLogger("harkje")
 
 
@@ -61,6 +65,8 @@ class G2P:
 
     @classmethod
     def load(cls, folder: Path) -> "G2P":
+        if not (folder / HEADER).is_file():
+            raise HarkjeError(f"this is not a G2P model: it has no {HEADER}; make one with `harkje g2p train`", folder)
         graphones = check(_Header, read_json(folder / HEADER), folder / HEADER).graphones
         ngram = NgramModel.load(folder / "ngram")
         try:
@@ -68,7 +74,7 @@ class G2P:
             model = cls(graphones, ngram, [stored[str(index)] for index in range(len(stored))])
             shapes = network.shapes(len(model._letters), int(model._labels.max()) + 1)
             if (
-                [weight.shape for weight in model.weights] == shapes
+                [(weight.shape, weight.dtype) for weight in model.weights] == [(shape, np.float32) for shape in shapes]
                 and len(ngram.words) == len(SPECIAL_WORDS) + len(graphones)
                 and list(graphones) == sorted(graphones)
             ):
@@ -92,15 +98,29 @@ class G2P:
         for spelling in dict.fromkeys(filter(None, spellings.values())):
             by_length[len(spelling)].append(spelling)
         batches = [same[start : start + BATCH] for same in by_length.values() for start in range(0, len(same), BATCH)]
-        found = {}
-        for batch in progress(batches, "pronouncing"):
-            letters = np.array([[self._letters[letter] for letter in spelling] for spelling in batch])
-            log_probs = network.forward(self.weights, letters.T)[0].swapaxes(0, 1)[..., self._labels]
-            for spelling, ids, scores in zip(batch, letters, np.ascontiguousarray(log_probs), strict=True):
-                paths = _search(self.ngram.tables, self._first[ids], self._first[ids + 1], scores).tolist()
-                said = (tuple(phone for pair in path for phone in self.graphones[pair][1]) for path in paths)
-                found[spelling] = list(dict.fromkeys(filter(None, said)))[:count]
+        found: dict[str, list[Phones]] = {}
+        with threadpool_limits(1):
+            for some in threaded_map(partial(self._pronounce_batch, count), progress(batches, "pronouncing"), THREADS):
+                found |= some
         return {word: found[spelling] if spelling else [] for word, spelling in spellings.items()}
+
+    def _pronounce_batch(self, count: int, spellings: list[str]) -> dict[str, list[Phones]]:
+        """The spellings have one length, and only letters that the model knows."""
+        letters = np.array([[self._letters[letter] for letter in spelling] for spelling in spellings])
+        logits, _ = network.forward(self.weights, letters.T)
+        paths = _search(self.ngram.tables, self._first, self._labels, letters, logits)
+        return {spelling: self._said(best, count) for spelling, best in zip(spellings, paths, strict=True)}
+
+    def _said(self, paths: np.ndarray, count: int) -> list[Phones]:
+        """The first `count` pronunciations among a word's paths, of which some may sound the same or be silent."""
+        found: list[Phones] = []
+        for path in paths:
+            if len(found) == count or path[0] < 0:
+                break
+            phones = tuple([phone for graphone in path.tolist() for phone in self.graphones[graphone][1]])
+            if phones and phones not in found:
+                found.append(phones)
+        return found
 
     @cached_property
     def _letters(self) -> dict[str, int]:
@@ -128,21 +148,58 @@ def _numbered(items: Iterable) -> dict:
 
 
 @njit(cache=True, nogil=True)
-def _search(tables: Tables, firsts: np.ndarray, ends: np.ndarray, network_scores: np.ndarray) -> np.ndarray:
-    """The best paths through a word, best first: a graphone for each letter."""
-    paths = np.zeros((1, len(firsts)), np.int64)
-    scores, states = np.zeros(1), np.full(1, 1 + START)
-    for position in range(len(firsts) - 1, -1, -1):
-        first, choices = firsts[position], ends[position] - firsts[position]
-        next_scores, next_states = np.empty(len(paths) * choices), np.empty(len(paths) * choices, np.int64)
-        for step in range(len(next_scores)):
-            parent, graphone = step // choices, first + step % choices
-            log_prob, next_states[step] = advance(tables, states[parent], len(SPECIAL_WORDS) + graphone)
-            if position == 0:
-                log_prob += advance(tables, next_states[step], END)[0]
-            next_scores[step] = scores[parent] + network_scores[position, graphone] + NGRAM_WEIGHT * log_prob
-        kept = np.argsort(-next_scores)[:BEAM_SIZE]
-        kept = kept[next_scores[kept] > next_scores[kept[0]] - BEAM_WIDTH]
-        paths, scores, states = paths[kept // choices], next_scores[kept], next_states[kept]
-        paths[:, position] = first + kept % choices
+def _search(tables: Tables, first: np.ndarray, labels: np.ndarray, words: np.ndarray, logits: np.ndarray) -> np.ndarray:
+    """[word, rank, letter]: the graphones of each word's best paths, and -1 where it has fewer.
+
+    Logits need no softmax here: at each letter, that would take the same amount off every path.
+    """
+    count, length = words.shape
+    paths = np.full((count, BEAM_SIZE, length), -1, np.int32)
+    beams = np.zeros((length + 1, BEAM_SIZE + 1), _STEP)  # from each letter to the end of the word; the best first
+    beams[length, 0].state = 1 + START
+    for word in range(count):
+        size = 1
+        for place in range(length - 1, -1, -1):
+            letter = words[word, place]
+            choices = first[letter], first[letter + 1]
+            size = _extend(
+                tables, beams[place + 1, :size], beams[place], choices, labels, logits[place, word], not place
+            )
+        for rank in range(size):
+            parent = rank
+            for place in range(length):
+                paths[word, rank, place], parent = beams[place, parent].graphone, beams[place, parent].parent
     return paths
+
+
+@njit(cache=True, nogil=True, _nrt=False)
+def _extend(
+    tables: Tables,
+    old: np.ndarray,
+    new: np.ndarray,
+    choices: tuple[int, int],
+    labels: np.ndarray,
+    logits: np.ndarray,
+    is_last: bool,
+) -> int:
+    """Fill the beam `new` with the best ways to add one letter to `old`, and return their number."""
+    likeliest, size = -np.inf, 0
+    for graphone in range(choices[0], choices[1]):
+        likeliest = max(likeliest, logits[labels[graphone]])
+    for graphone in range(choices[0], choices[1]):
+        if logits[labels[graphone]] < likeliest - UNLIKELY:
+            continue
+        for parent in range(len(old)):
+            log_prob, state = advance(tables, old[parent].state, len(SPECIAL_WORDS) + graphone)
+            if is_last:
+                log_prob += advance(tables, state, END)[0]
+            score = old[parent].score + logits[labels[graphone]] + NGRAM_WEIGHT * log_prob
+            rank = size
+            while rank and new[rank - 1].score < score:
+                new[rank] = new[rank - 1]  # a beam has a spare place for the step that drops out
+                rank -= 1
+            new[rank].score, new[rank].state, new[rank].graphone, new[rank].parent = score, state, graphone, parent
+            size = min(size + 1, BEAM_SIZE)
+    while new[size - 1].score < new[0].score - BEAM_WIDTH:
+        size -= 1
+    return size

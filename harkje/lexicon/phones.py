@@ -26,12 +26,12 @@ def in_units(base: Lexicon, languages: Container[str], merged: bool) -> Lexicon:
         by_language[split_tag(entry.word, languages)[1]].append(entry)
     converted = []
     for language, entries in by_language.items():
-        table = {
-            phone: _rewritten(folded, shared_phones(language))
-            if merged
-            else tuple(tag(new, language) for new in folded)
-            for phone, folded in _folding((entry.units for entry in entries), language).items()
-        }
+        table = _folding((entry.units for entry in entries), language)
+        for phone, folded in table.items():
+            if merged:
+                table[phone] = _rewritten(folded, shared_phones(language))
+            else:
+                table[phone] = tuple(tag(new, language) for new in folded)
         converted += [Entry(word, _rewritten(phones, table), source) for word, phones, source in entries]
     return Lexicon(converted)
 

@@ -1,61 +1,52 @@
 """Reading what users bring: base lexicons, word lists and text."""
 
-import logging
 import re
 import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
-from itertools import chain, islice
 from pathlib import Path
 
 from harkje.errors import HarkjeError
 from harkje.files import read_lines
 from harkje.lexicon.lexicon import Entry, Lexicon
+from harkje.lexicon.lists import rows_below
 from harkje.lexicon.pairs import Pairs
 from harkje.lm.corpus import Corpus
-from harkje.tables import HEAD_ROWS, Rows, read_rows
 from harkje.tags import split_tag, tag, untag
 from harkje.text.capitals import Capitals
 from harkje.text.documents import read_sentences
-from harkje.text.normalise import fold, normalise
+from harkje.text.folding import fold
+from harkje.text.normalise import normalise
 
+_WORD_COLUMN = {"word", "words"}
 _VARIANT_NUMBER = re.compile(r"(?<=.)\(\d+\)$")  # CMUdict writes a second pronunciation as `word(2)`
 _PROBABILITY = re.compile(r"[01][.,]\d+|1")
-log = logging.getLogger("harkje")
-
-
-def rows_below(path: Path, *names: set[str]) -> Rows:
-    """The rows of a table whose header is optional. A header has one of each of `names`, and picks those columns."""
-    rows: Rows = (row for row in read_rows(path) if not row[1][0].startswith(("#", ";;;")))
-    head = list(islice(rows, HEAD_ROWS))
-    for index, (_, header) in enumerate(head):
-        columns = [place for name in names for place, cell in enumerate(header) if cell.lower() in name]
-        if len(columns) == len(names):
-            below = chain(head[index + 1 :], rows)
-            return ((line, ["".join(cells[place : place + 1]) for place in columns]) for line, cells in below)
-    if 2 * sum(any(cells[1:]) for _, cells in head) > len(head):
-        while not any(head[0][1][1:]):
-            log.warning("%s:%d: skipped as a title, since it has only one column", path, head.pop(0)[0])
-    return chain(head, rows)
 
 
 def read_pronunciations(path: Path) -> dict[str, list[tuple[str, ...]]]:
     """Folded words with their phones, from a table or from lines of `word phone phone...`."""
     lexicon: dict[str, list[tuple[str, ...]]] = {}
-    for line, cells in rows_below(path, {"word", "words"}, {"phones", "phonemes", "pronunciation", "ipa"}):
-        word, *rest = filter(None, cells) if any(cells[1:]) else cells[0].split(maxsplit=1) or [""]
-        if len(rest) > 1 and _PROBABILITY.fullmatch(rest[0]):
-            del rest[0]
-        phones = tuple(unicodedata.normalize("NFC", "".join(rest[:1])).split())
-        if len(phones) > 1 and phones[0] != "1" and _PROBABILITY.fullmatch(phones[0]):  # Kaldi's lexiconp.txt
-            phones = phones[1:]
+    for line, cells in rows_below(path, _WORD_COLUMN, {"phones", "phonemes", "pronunciation", "ipa"}):
+        word, phones = _word_and_phones(cells)
         if not phones or not cells[0]:
             raise HarkjeError("expected a word and then its phones; complete or remove this line", path, line)
-        known = lexicon.setdefault(fold(_VARIANT_NUMBER.sub("", word)), [])
+        known = lexicon.setdefault(fold(_VARIANT_NUMBER.sub("", " ".join(word.split()))), [])
         if phones not in known:
             known.append(phones)
     if not any(len(phones) > 1 for known in lexicon.values() for phones in known):
         raise HarkjeError("found no word with several phones; write `word<TAB>phone phone`, with spaces", path)
     return lexicon
+
+
+def _word_and_phones(cells: list[str]) -> tuple[str, tuple[str, ...]]:
+    """A probability between the two, as in Kaldi's lexiconp.txt, is dropped."""
+    fields = [cell for cell in cells if cell] if any(cells[1:]) else cells[0].split(maxsplit=1)
+    if len(fields) < 2:
+        return "", ()
+    has_own_column = len(fields) > 2 and _PROBABILITY.fullmatch(fields[1])
+    phones = unicodedata.normalize("NFC", fields[2 if has_own_column else 1]).split()
+    if len(phones) > 1 and phones[0] != "1" and _PROBABILITY.fullmatch(phones[0]):  # `1` is a phone in X-SAMPA
+        del phones[0]
+    return fields[0], tuple(phones)
 
 
 def read_base(path: Path, language: str, languages: Sequence[str], tags: Mapping[str, str]) -> Lexicon:
@@ -76,8 +67,8 @@ def read_base(path: Path, language: str, languages: Sequence[str], tags: Mapping
 
 
 def read_words(path: Path) -> list[str]:
-    """The first column of a list, as it is written."""
-    return [cells[0] for _, cells in read_rows(path) if cells[0]]
+    """The first column of a list, or the one under `word`, as it is written."""
+    return [cells[0] for _, cells in rows_below(path, _WORD_COLUMN) if cells[0]]
 
 
 def read_documents(documents: Iterable[tuple[str, Path]]) -> tuple[Corpus, set[str]]:

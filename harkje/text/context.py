@@ -101,9 +101,11 @@ class ContextModel:
             scores = np.logaddexp(np.log(np.maximum(counts - DISCOUNT, 0) / totals), spelled)
         known = (counts > 1) | listed
         best_known = np.where(known, scores, scores.min(axis=1, keepdims=True)).max(axis=1, keepdims=True)
+        # Among the languages that know a word, differences count for less.
         scores = np.where(known, best_known + SHARED_WEIGHT * (scores - best_known), scores)
         scores[~((counts > 0) | listed).any(axis=1)] *= UNSEEN_WEIGHT
-        scores += ~listed * np.log(1 - coverage) * ~(known.sum(axis=1, keepdims=True) > 1)
+        is_shared = known.sum(axis=1, keepdims=True) > 1
+        scores += (~listed & ~is_shared) * np.log(1 - coverage)  # absence from a list says as much as it is complete
         scores[[not any(map(str.isalpha, word)) for word in words]] = 0
         return np.exp(np.maximum(scores - scores.max(axis=1, keepdims=True), -30))
 
@@ -112,11 +114,8 @@ class ContextModel:
         """For each language: its number of words, the chance of a new word, and the share that its lists have."""
         totals, common = self.counts.sum(axis=0), self.counts > 1
         novelty = (DISCOUNT * (self.counts > 0).sum(axis=0) + 1) / (totals + 1)
-        return (
-            np.maximum(totals, 1),
-            novelty,
-            np.minimum((common & self.listed).sum(axis=0) / (common.sum(axis=0) + 1), 0.9),
-        )
+        coverage = (common & self.listed).sum(axis=0) / (common.sum(axis=0) + 1)
+        return np.maximum(totals, 1), novelty, np.minimum(coverage, 0.9)
 
     @cached_property
     def _rows(self) -> dict[str, int]:

@@ -40,13 +40,10 @@ def score(truth: ArrayLike, guesses: ArrayLike, languages: Sequence[str]) -> Sco
     true, guessed = true[counted], guessed[counted]
     rows = []
     for language in languages:
-        right, wanted, given = (
-            int(mask.sum())
-            for mask in ((true == language) & (guessed == language), true == language, guessed == language)
-        )
-        rows.append(
-            Row(language, right / max(given, 1), right / max(wanted, 1), 2 * right / max(wanted + given, 1), wanted)
-        )
+        wanted, given = int((true == language).sum()), int((guessed == language).sum())
+        right = int((guessed[true == language] == language).sum())
+        precision, recall = right / max(given, 1), right / max(wanted, 1)
+        rows.append(Row(language, precision, recall, 2 * right / max(wanted + given, 1), wanted))
     return Scores(float((true == guessed).sum() / max(len(true), 1)), rows)
 
 
@@ -56,7 +53,7 @@ def evaluate(tagger: Tagger, sentences: Sequence[Labelled]) -> dict[str, Scores]
     truth = np.array([language for sentence in sentences for _, language in sentence])
     guesses = np.array(tagger.languages)[tagger.label_written(text)]
     odd = np.repeat(np.arange(len(sentences)) % 2 == 0, text.lengths)
-    parts = {"odd": odd, "even": ~odd, "all": odd | ~odd}
+    parts = {"odd": odd, "even": ~odd, "all": np.ones_like(odd)}
     return {name: score(truth[part], guesses[part], tagger.languages) for name, part in parts.items()}
 
 

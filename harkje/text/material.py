@@ -1,7 +1,7 @@
 """What a tagger learns a language from: running text, and word lists."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import islice
 from pathlib import Path
@@ -44,10 +44,10 @@ class Material:
                 self.listed.add(word)
 
 
-def _lines(path: Path) -> list[str]:
-    return [text for _, line in read_lines(path) if (text := line.strip()) and not text.startswith("#")]
+def _lines(path: Path) -> Iterator[str]:
+    return (text for _, line in read_lines(path) if (text := line.strip()) and not text.startswith("#"))
 
 
 def _is_word_list(path: Path) -> bool:
-    lines = [text.strip().replace('"', "") for _, text in islice(read_lines(path), SAMPLE_LINES) if text.strip()]
+    lines = [text.replace('"', "") for text in islice(_lines(path), SAMPLE_LINES)]
     return sum(len(line) < 500 and bool(_ENTRY.fullmatch(line)) for line in lines) > LIST_SHARE * len(lines)

@@ -98,7 +98,8 @@ def documents() -> Documents:
 def clitics() -> frozenset[str]:
     """Those of all packs, since a sentence may switch language at any word."""
     paths = filter(None, (pack_file(language, "clitics.txt") for language in pack_languages()))
-    return frozenset(fold(line.strip()) for path in paths for _, line in read_lines(path))
+    lines = (fold(line.strip()) for path in paths for _, line in read_lines(path))
+    return frozenset(line for line in lines if line.startswith("'"))
 
 
 def any_pattern(patterns: Iterable[re.Pattern[str]]) -> re.Pattern[str]:

@@ -139,7 +139,7 @@ def test_split(harkje, folder):
 def test_nothing_is_lost_by_default(harkje, corpus, tmp_path):
     out = tmp_path / "out"
     harkje("data", "convert", corpus.path, "--to", "kaldi", "-o", out)
-    assert "part of the input" in harkje("data", "convert", out, "-o", out).err
+    assert "which is input" in harkje("data", "convert", out, "-o", out).err
     (tmp_path / "mine").mkdir()
     (tmp_path / "mine/notes.txt").touch()
     assert "holds other files" in harkje("data", "convert", corpus.path, "-o", tmp_path / "mine").err

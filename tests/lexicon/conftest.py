@@ -2,7 +2,6 @@ import random
 
 import pytest
 
-from harkje.lexicon.alignment import aligner
 from harkje.lexicon.g2p import G2P
 
 # A made-up spelling: `c` depends on the next letter, `oe` is one phone, `x` is two, and a final `d` loses its voice.
@@ -27,13 +26,7 @@ def toy_lexicon():
 
 
 @pytest.fixture(scope="session")
-def trainer():
-    if not aligner():
-        pytest.skip("Phonetisaurus does not exist for this platform")
-
-
-@pytest.fixture(scope="session")
-def g2p(trainer, toy_lexicon):
+def g2p(toy_lexicon):
     """Trained on all but the last 30 words."""
     return G2P.train(dict(list(toy_lexicon.items())[:-30]))
 

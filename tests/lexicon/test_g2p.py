@@ -1,11 +1,16 @@
 import subprocess
 import sys
+from importlib.util import find_spec
+from pathlib import Path
 
 import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from harkje.errors import HarkjeError
-from harkje.lexicon import alignment, network
+from harkje.lexicon import network
+from harkje.lexicon.alignment import align
 from harkje.lexicon.evaluation import error_rates, folds
 from harkje.lexicon.g2p import G2P
 from harkje.lexicon.lexicon import Entry, Lexicon
@@ -13,19 +18,58 @@ from harkje.lexicon.pronounce import Pronouncer
 from harkje.lexicon.units import Units
 
 
-def test_gradients_agree_with_finite_differences():
+def test_the_network_and_its_gradients_equal_those_of_torch():
+    import torch
+
     random = np.random.default_rng(0)
-    weights = [random.normal(0, 0.2, shape) for shape in network.shapes(4, 3)]
-    letters, labels = random.integers(4, size=(5, 2)), np.eye(3)[random.integers(3, size=(5, 2))]
+    weights = [random.normal(0, 0.2, shape).astype(np.float32) for shape in network.shapes(4, 3)]
+    letters, of_logits = random.integers(4, size=(5, 2)), random.standard_normal((5, 2, 3), np.float32)
+    logits, backward = network.forward(weights, letters, np.random.default_rng(1))
 
-    def forward(weights):
-        return network.forward(weights, letters, np.random.default_rng(1))
+    def one_way(inputs, entry, loop, bias):
+        hidden = cell = torch.zeros(2, network.HIDDEN)
+        for row in inputs:
+            new, take, show = (row @ entry + hidden @ loop + bias).chunk(3, -1)
+            cell = torch.lerp(cell, new.tanh(), (2 * take).sigmoid())
+            yield (hidden := (2 * show).sigmoid() * cell)
 
-    log_probs, backward = forward(weights)
-    for index, gradient in enumerate(backward(np.exp(log_probs) - labels)):
-        step = random.normal(0, 1e-7, gradient.shape)
-        moved = forward([weight + step if place == index else weight for place, weight in enumerate(weights)])[0]
-        assert ((log_probs - moved) * labels).sum() == pytest.approx((gradient * step).sum(), rel=1e-3)
+    def dropped(values):
+        return values * torch.tensor(dropout.random(values.shape[1:], np.float32) > network.DROPOUT) / 0.9
+
+    dropout, tensors = np.random.default_rng(1), [torch.tensor(weight, requires_grad=True) for weight in weights]
+    embedding, output, bias, *layers = tensors
+    features = dropped(embedding[letters])
+    for layer in layers[:3], layers[3:]:
+        rightward = torch.stack([*one_way(features, *(weight[0] for weight in layer))])
+        leftward = torch.stack([*one_way(features.flip(0), *(weight[1] for weight in layer))]).flip(0)
+        features = dropped(torch.cat([rightward, leftward], -1))
+    expected = features @ output + bias[letters]
+    expected.backward(torch.tensor(of_logits))
+    np.testing.assert_allclose(logits, expected.detach(), atol=1e-5)
+    for gradient, tensor in zip(backward(of_logits), tensors, strict=True):
+        np.testing.assert_allclose(gradient, tensor.grad, atol=1e-4)
+
+
+@given(st.lists(st.tuples(st.text("abc", min_size=3, max_size=9), st.text("xyz", max_size=6).map(tuple)), min_size=1))
+def test_alignment_keeps_every_letter_and_phone_in_order(entries):
+    for (word, phones), graphones in zip(entries, align(entries), strict=True):
+        letters, sounds = zip(*graphones, strict=True)
+        assert ("".join(letters), sum(sounds, ())) == (word, phones)
+        assert max(map(len, sounds)) <= 2
+
+
+def test_alignment_agrees_with_phonetisaurus(toy_lexicon, write, tmp_path):
+    """Except in which letter of `aa` or `oe` gets the phone, for which neither has a reason."""
+    if not (package := find_spec("phonetisaurus")):  # importing it beside kaldifst's copy of OpenFst hangs
+        pytest.skip("Phonetisaurus does not exist for this platform")
+    program = Path(package.origin).with_name("bin") / "phonetisaurus-align"
+    entries = [(word, said) for word, (said,) in toy_lexicon.items()]
+    lexicon = write("lexicon.tsv", "".join(f"{word}\t{' '.join(said)}\n" for word, said in entries))
+    options = "--seq1_max=1", "--seq2_max=2", "--seq1_del=false", "--seq2_del=true"
+    subprocess.run([program, f"--input={lexicon}", f"--ofile={tmp_path / 'out'}", *options], check=True)
+    theirs = [pair for pair in (tmp_path / "out").read_text().split() if pair[0] not in "aeo"]
+    ours = [f"{letter}}}{'|'.join(said)}" for word in align(entries) for letter, said in word if letter not in "aeo"]
+    assert ours == theirs
 
 
 def test_new_words_follow_the_rules(g2p, toy_lexicon):
@@ -41,7 +85,7 @@ def test_unseen_letters_follow_a_rule_or_are_rejected(g2p, harkje, write, tmp_pa
     assert [line.split()[1] for line in outcome.err.splitlines()] == ["123", "baжa", "bama"]
 
 
-def test_a_tiny_lexicon_with_reserved_signs_trains_without_torch(trainer, write, tmp_path):
+def test_a_tiny_lexicon_in_sampa_trains_without_torch(write, tmp_path):
     lexicon = write("lexicon.tsv", "put\tp } t\npeut\tp | t\ntup\tt } p\nt_t\tt _ t\nw\td u b @ l\n")
     script = "import sys; from harkje.cli import main; sys.modules['torch'] = None; a, b, c = sys.argv[1:]\n"
     script += "sys.exit(main(['g2p', 'train', a, '-o', b]) or main(['g2p', 'apply', b, c]))"
@@ -51,10 +95,16 @@ def test_a_tiny_lexicon_with_reserved_signs_trains_without_torch(trainer, write,
     assert "4 of 5" in outcome.stderr
 
 
-def test_a_missing_trainer_is_named(harkje, write, tmp_path, monkeypatch):
-    monkeypatch.setattr(alignment, "find_spec", lambda name: None)
-    outcome = harkje("g2p", "train", write("lexicon.tsv", "ja\tj a\n"), "-o", tmp_path / "model")
-    assert (outcome.status, "needs Phonetisaurus" in outcome.err, (tmp_path / "model").exists()) == (2, True, False)
+def test_further_pronunciations_differ_and_follow_the_best(g2p):
+    words = ["caad", "boecet", "xe"]
+    best, several = g2p.pronounce(words), g2p.pronounce(words, 3)
+    assert all(several[word][:1] == best[word] for word in words)
+    assert all(len(set(said)) == len(said) <= 3 for said in several.values())
+
+
+def test_a_word_with_two_pronunciations_gets_both():
+    both = [("d", "ə"), ("d", "eː")]
+    assert sorted(G2P.train({"de": both}).pronounce(["de"], 5)["de"]) == sorted(both)
 
 
 @pytest.mark.parametrize(
@@ -65,6 +115,21 @@ def test_a_damaged_model_is_refused(g2p, tmp_path, name, content):
     (tmp_path / name).write_text(content)
     with pytest.raises(HarkjeError, match="damaged"):
         G2P.load(tmp_path)
+
+
+@pytest.mark.parametrize(
+    ("marker", "command"),
+    [
+        ("g2p.json", ["g2p", "train", "{}"]),
+        ("tagger.json", ["tag", "train", "nl={}"]),
+        ("writing/writer.json", ["lexicon", "build", "--text", "nl={}"]),
+    ],
+)
+def test_an_input_inside_an_earlier_output_is_not_lost(harkje, write, tmp_path, marker, command):
+    write(f"out/{marker}", "")
+    source = write("out/own.txt", "ja\tj a\n")
+    outcome = harkje(*(part.format(source) for part in command), "-o", tmp_path / "out")
+    assert (outcome.status, "would replace own.txt" in outcome.err, source.exists()) == (2, True, True)
 
 
 def test_error_rates_take_the_nearest_pronunciation():
@@ -92,7 +157,7 @@ def pronouncer(g2p, tmp_path):
         ("energieûndersteuning", ["e n e r zh i u n d e r s t eu n i ng"]),
         ("bal-loeke", ["b a l u k ɛ"]),
         ("bdk", ["b eː d eː k aː"]),
-        ("DEC-bal", ["d ɛ k b a l", "d eː s eː b a l"]),
+        ("DED-bal", ["d ɛ t b a l", "d eː d eː b a l"]),
         ("123", []),
     ],
 )

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from harkje.decoder.decoder import Decoder
-from harkje.lexicon import alignment, network
+from harkje.lexicon import network
 from harkje.lexicon.g2p import G2P
 from harkje.lexicon.lexicon import Lexicon
 from harkje.lexicon.units import Units
@@ -61,7 +61,7 @@ def test_letters(stage, output, write):
 
 
 @pytest.mark.parametrize("kind", ["letters", "pieces", "phones", "merged-phones"])
-def test_the_decoder_reads_the_targets_of_every_inventory_back(trainer, stage, output, kind):
+def test_the_decoder_reads_the_targets_of_every_inventory_back(stage, output, kind):
     assert stage(units=kind, base=BASE).status == 0
     units, lexicon = Units.load(output / "units"), Lexicon.read(output / "lexicon.tsv")
     assert units.kind == kind
@@ -72,7 +72,7 @@ def test_the_decoder_reads_the_targets_of_every_inventory_back(trainer, stage, o
     assert [word.text for word in words] == ["de", "ried", "de", "raad"]
 
 
-def test_an_edited_text_changes_no_target_and_trains_no_g2p(trainer, stage, output, monkeypatch):
+def test_an_edited_text_changes_no_target_and_trains_no_g2p(stage, output, monkeypatch):
     stage(units="phones", base=BASE)
     words = Lexicon.read(output / "lexicon.tsv").by_word()
     sources = {word: [entry.source for entry in words[word]] for word in ("de-nl", "daad-nl", "bzk-nl")}
@@ -84,13 +84,6 @@ def test_an_edited_text_changes_no_target_and_trains_no_g2p(trainer, stage, outp
     assert all(path.read_bytes() == content for path, content in kept.items())
 
 
-def test_without_phonetisaurus_the_recipe_runs_with_letters(stage, output, monkeypatch):
-    monkeypatch.setattr(alignment, "find_spec", lambda name: None)
-    outcome = stage(units="phones", base=BASE)
-    assert "the units will be letters" in outcome.err
-    assert Units.load(output / "units").kind == "letters"
-
-
 @pytest.mark.parametrize(
     ("settings", "message"),
     [
@@ -99,7 +92,7 @@ def test_without_phonetisaurus_the_recipe_runs_with_letters(stage, output, monke
         ({"variants": [{"path": "nl.tsv", "language": "de"}]}, "'de'"),
     ],
 )
-def test_mistakes_are_named(trainer, stage, settings, message):
+def test_mistakes_are_named(stage, settings, message):
     outcome = stage(**settings)
     assert (outcome.status, message in outcome.err) == (2, True)
 

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from harkje.errors import HarkjeError
 from harkje.lexicon.lexicon import Entry, Lexicon
 from harkje.lexicon.phones import in_units, rare_folded
-from harkje.lexicon.sources import read_base, read_pronunciations
+from harkje.lexicon.sources import read_base, read_pronunciations, read_words
 
 
 @pytest.mark.parametrize(
@@ -60,6 +60,19 @@ def test_any_text_gives_a_lexicon_or_a_message(tmp_path_factory, text):
         assert "any-text" in str(error)
     else:
         assert all(word.strip() and known and all(known) for word, known in lexicon.items())
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("a.txt", "# from the minutes\nword\nhûs\n"),
+        ("a.tsv", "word\t12\nhûs\t3\n"),
+        ("a.tsv", "word\tʋ ɔ r t\nhûs\th u s\n"),
+        ("a.csv", "Export;\ncount;Word\n12;word\n3;hûs\n"),
+    ],
+)
+def test_a_word_list_loses_its_header_and_comments_but_no_word(write, name, content):
+    assert read_words(write(name, content)) == ["word", "hûs"]
 
 
 def test_a_tagged_lexicon_with_older_tags(write):

@@ -1,4 +1,6 @@
 import json
+import subprocess
+import sys
 
 import numpy as np
 import pytest
@@ -90,6 +92,21 @@ def test_a_mistake_in_the_sources_is_named(stage, write, source, message):
     write("tagged.txt", "it-fy hûs-fy")
     outcome = stage([[("ja", "")]], sources=[source])
     assert outcome.status == 2 and message in outcome.err
+
+
+def test_a_languages_first_pack_runs_the_stage_again(stage, output, write, tmp_path, monkeypatch):
+    (tmp_path / "packs").mkdir()
+    monkeypatch.setenv("HARKJE_PACKS", str(tmp_path / "packs"))
+    arguments = [[("Moin, usw.", "nds")]], (), ["nds"]
+    stage(*arguments)
+    made = (tmp_path / "exp/text/abbreviations.txt").stat().st_ino
+    stage(*arguments)
+    assert (tmp_path / "exp/text/abbreviations.txt").stat().st_ino == made
+    assert output("transcripts/train.txt") == ["train0 moin-nds usw-nds"]
+    write("packs/nds/expansions.tsv", "usw.\tun so wieder\n")
+    command = sys.executable, "-m", "harkje", "run", tmp_path, "--stage", "1", "--stop-stage", "1"
+    subprocess.run(command, check=True)  # a process reads the packs once
+    assert output("transcripts/train.txt") == ["train0 moin-nds un-nds so-nds wieder-nds"]
 
 
 def test_a_long_sentence_leaks_inside_another_and_a_stock_phrase_does_not():

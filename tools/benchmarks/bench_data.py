@@ -1,4 +1,4 @@
-"""Stage 0 beside lhotse on a Common Voice release of linked clips, and the bracket parser on real FAME! text."""
+"""Stage 0 and `harkje data` beside lhotse on a Common Voice release of linked clips, and the bracket parser."""
 
 import argparse
 import json
@@ -72,6 +72,8 @@ def main() -> None:
             root = Path(scratch)
             make_release(arguments.data / "speech/commonvoice/nl", root / "nl", size)
             runs = {"stage 0": stage_0(root, "all"), "stage 0 again, unchanged": stage_0(root, "all")}
+            runs["`data check`"] = run(*HARKJE, "data", "check", root / "nl")
+            runs["`data split`"] = run(*HARKJE, "data", "split", root / "nl", "-o", root / "split")
             if size == arguments.clips:
                 hours = {"train": 10, "dev": 1, "test": 1}
                 runs["stage 0, capped at 12 hours"] = stage_0(root, "capped", max_hours=hours)

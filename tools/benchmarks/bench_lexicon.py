@@ -1,19 +1,19 @@
-"""G2P beside Phonetisaurus, compound splitting and rejoining, and the word errors that the writer removes."""
+"""G2P beside Phonetisaurus, compounds, the speed of the lexicon commands, and the errors that the writer removes."""
 
 import argparse
 import tempfile
 from collections import Counter
-from itertools import pairwise
+from importlib.util import find_spec
+from itertools import cycle, islice, pairwise
 from pathlib import Path
 
 from measure import HARKJE, Run, print_table, run
 
 from harkje.files import read_lines
-from harkje.lexicon.alignment import aligner
 from harkje.lexicon.compounds import Splitter
 from harkje.lexicon.evaluation import Pronunciations, cross_validated, error_rates, folds
 from harkje.lexicon.joins import compound_writer
-from harkje.lexicon.sources import count_words, read_pronunciations
+from harkje.lexicon.sources import count_words, read_pronunciations, read_words
 from harkje.scoring.errors import count_errors, scoring_words
 from harkje.tables import read_keyed, read_table
 from harkje.text.documents import read_sentences
@@ -29,6 +29,14 @@ def write_lines(path: Path, lines: list[str]) -> Path:
     return path
 
 
+def write_lexicon(path: Path, lexicon: Pronunciations) -> Path:
+    return write_lines(path, [f"{word}\t{' '.join(said)}" for word in lexicon for said in lexicon[word]])
+
+
+def cost(*steps: Run) -> str:
+    return f"{sum(step.seconds for step in steps):.1f} s, {max(step.peak_mib for step in steps):.0f} MiB"
+
+
 def answers(result: Run) -> dict[str, list[tuple[str, ...]]]:
     rows = (line.split("\t") for line in result.output.splitlines())
     return {row[0]: [tuple(row[-1].split())] for row in rows}
@@ -38,40 +46,48 @@ def rates(lexicon: Pronunciations, found: Pronunciations) -> str:
     return "{:.1f} ({:.1f})".format(*error_rates(lexicon, found))
 
 
-def phonetisaurus(lexicon: Path, words: Path, scratch: Path) -> tuple[float, Run]:
+def harkje(lexicon: Path, words: Path, scratch: Path) -> tuple[list[Run], Run]:
+    training = run(*HARKJE, "g2p", "train", lexicon, "-o", scratch / "g2p")
+    return [training], run(*HARKJE, "g2p", "apply", scratch / "g2p", words)
+
+
+def phonetisaurus(lexicon: Path, words: Path, scratch: Path) -> tuple[list[Run], Run]:
     """The three programs that `phonetisaurus-train --seq2_del` runs, with its settings; then its decoder."""
-    programs, corpus, arpa, model = aligner().parent, *(scratch / name for name in ("corpus", "arpa", "fst"))
+    programs = Path(find_spec("phonetisaurus").origin).with_name("bin")
+    corpus, arpa, model = (scratch / name for name in ("corpus", "arpa", "fst"))
+    deletions = "--seq1_del=false", "--seq2_del=true"
     steps = [
-        run(aligner(), f"--input={lexicon}", f"--ofile={corpus}", "--seq1_del=false", "--seq2_del=true"),
+        run(programs / "phonetisaurus-align", f"--input={lexicon}", f"--ofile={corpus}", *deletions),
         run(programs / "estimate-ngram", "-o", "8", "-t", corpus, "-wl", arpa),
         run(programs / "phonetisaurus-arpa2wfst", f"--lm={arpa}", f"--ofile={model}"),
     ]
-    seconds = sum(step.seconds for step in steps)
-    return seconds, run(programs / "phonetisaurus-g2pfst", f"--model={model}", f"--wordlist={words}")
+    return steps, run(programs / "phonetisaurus-g2pfst", f"--model={model}", f"--wordlist={words}")
 
 
 def g2p(data: Path, scratch: Path) -> None:
-    train, dev = data / "lexicon/nl_sigmorphon_train.tsv", read_pronunciations(data / "lexicon/nl_sigmorphon_dev.tsv")
-    others = [word for word in read_pronunciations(data / "lexicon/nl_wikipron.tsv") if word not in dev]
-    words = write_lines(scratch / "words", [*dev, *others[: 20_000 - len(dev)]])
-    training = run(*HARKJE, "g2p", "train", train, "-o", scratch / "g2p").seconds
-    run(*HARKJE, "g2p", "apply", scratch / "g2p", write_lines(scratch / "one", ["ja"]))  # Numba compiles once
-    systems = {"Harkje": (training, run(*HARKJE, "g2p", "apply", scratch / "g2p", words))}
-    systems["Phonetisaurus"] = phonetisaurus(train, words, scratch)
-    print_table(
-        ["SIGMORPHON Dutch", "Word (phone) error on dev, %", "Train on 8,000 words, s", "Pronounce 20,000 words, s"],
-        [
-            [name, rates(dev, answers(applied)), f"{seconds:.1f}", f"{applied.seconds:.1f}"]
-            for name, (seconds, applied) in systems.items()
-        ],
+    """Trained on a tenth of SIGMORPHON's Dutch training set, on all of it, and on WikiPron without the dev words."""
+    train, dev, wikipron = (
+        read_pronunciations(data / f"lexicon/nl_{name}.tsv")
+        for name in ("sigmorphon_train", "sigmorphon_dev", "wikipron")
     )
+    others = {word: said for word, said in wikipron.items() if word not in dev}
+    words = [*dev, *others, *filter(str.isalpha, read_words(data / "lexicon/fy_wordlist.txt"))]
+    harkje(write_lines(scratch / "one", ["ja\tj a"]), scratch / "one", scratch)  # Numba compiles once
+    rows = []
+    for lexicon, count in (dict(list(train.items())[::10]), 2_000), (train, 20_000), (others, 200_000):
+        files = write_lexicon(scratch / "lexicon", lexicon), write_lines(scratch / "words", words[:count])
+        for name, system in {"Harkje": harkje, "Phonetisaurus": phonetisaurus}.items():
+            training, applied = system(*files, scratch)
+            errors = rates(dev, answers(applied))
+            rows.append([f"{len(lexicon):,}", f"{count:,}", name, errors, cost(*training), cost(applied)])
+    print_table(["Words learnt", "Words pronounced", "System", "Word (phone) error on dev, %", "Train", "Apply"], rows)
 
 
 def frisian(data: Path, scratch: Path) -> None:
     known = read_pronunciations(data / "lexicon/fy_wikipron.tsv")
     found = {"Harkje": cross_validated(known, "fy", FOLDS), "Phonetisaurus": {}}
     for rest, held in folds(known, FOLDS):
-        lexicon = write_lines(scratch / "fold", [f"{word}\t{' '.join(said)}" for word in rest for said in rest[word]])
+        lexicon = write_lexicon(scratch / "fold", rest)
         found["Phonetisaurus"] |= answers(phonetisaurus(lexicon, write_lines(scratch / "held", held), scratch)[1])
     rows = [[name, rates(known, said)] for name, said in found.items()]
     print_table([f"Frisian, {len(known)} words, {FOLDS} folds", "Word (phone) error, %"], rows)
@@ -138,6 +154,42 @@ def joins(data: Path, scratch: Path) -> None:
     )
 
 
+def commands(data: Path, scratch: Path) -> None:
+    """No peer does these jobs. The text is council minutes and zoning plans, a sentence a line."""
+    sources = data / "council/earlier_minutes", data / "text/nl"
+    sentences = [sentence for source in sources for sentence in read_sentences(source)]
+    compounds = read_words(data / "lexicon/nl_compounds.tsv")
+    costs: dict[str, list[str]] = {}
+    for share in 10, 1:
+        folder = scratch / f"commands-{share}"
+        folder.mkdir()
+        text = write_lines(folder / "text.txt", sentences[::share])
+        words = write_lines(folder / "words.txt", list(islice(cycle(compounds), 20_000 // share)))
+        recognised = write_lines(
+            folder / "said.txt", [" ".join(normalise(one, "nl")) for one in sentences[:: 10 * share]]
+        )
+        learn = "--lang", "nl", "--text", text
+        jobs = {
+            "`lexicon build`, letters": ("lexicon", "build", "--text", f"nl={text}", "-o", folder / "lexicon"),
+            "`lexicon convert --to icefall`": (
+                "lexicon",
+                "convert",
+                folder / "lexicon",
+                "--to=icefall",
+                "-o",
+                folder / "l",
+            ),
+            "`lexicon variants`": ("lexicon", "variants", text, "--lang", "nl"),
+            "`compounds split`, 2,000 and 20,000 words": ("compounds", "split", words, *learn),
+            "`compounds join`, a tenth of the text": ("compounds", "join", recognised, *learn),
+        }
+        costs.setdefault("Words of text", []).append(f"{len(text.read_text().split()):,}")
+        for name, arguments in jobs.items():
+            costs.setdefault(name, []).append(cost(run(*HARKJE, *arguments)))
+    header, *rows = ([name, *figures] for name, figures in costs.items())
+    print_table(header, rows)
+
+
 def writing(work: Path) -> None:
     references = read_keyed(work / "text/transcripts/dev.txt")
     hypotheses = [read_keyed(work / "decode" / name) for name in ("dev.spoken.txt", "dev.txt")]
@@ -158,7 +210,7 @@ def writing(work: Path) -> None:
 
 
 def main() -> None:
-    parts = {part.__name__: part for part in (g2p, frisian, compounds, joins)}
+    parts = {part.__name__: part for part in (g2p, frisian, compounds, joins, commands)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="the data root")
     parser.add_argument("--work", type=Path, help="a work folder of egs/open, decoded, for the writer's table")

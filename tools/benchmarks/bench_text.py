@@ -62,25 +62,20 @@ def accuracy(data: Path, taggers: dict[str, Tagger]) -> None:
 
 
 def stated_sources(data: Path, tagger: Tagger) -> None:
-    """Three ways to treat a stated language, on speech that switches, text that does not, and misfiled text."""
+    """What a stated language does to speech that switches, to text that does not, and to misfiled text."""
     switching = read_conllu(data / "text/mixed/fame_dev.conllu")
     truth = [language for sentence in switching for _, language in sentence]
     radio = [[fold(word) for word, _ in sentence] for sentence in switching]
     minutes = read_materials(data, {"nl": ["council/meetings/2025-05-08/minutes.txt"]})["nl"].sentences
 
-    def tags(sentences: list, stated: str, way: str) -> list[str]:
-        if way == "believe it":
-            return [stated for sentence in sentences for _ in sentence]
-        return [tag for line in tagger.tag_sentences(sentences, "" if way == "ignore it" else stated) for tag in line]
+    def tags(sentences: list, stated: str) -> list[str]:
+        return [tag for line in tagger.tag_sentences(sentences, stated) for tag in line]
 
-    rows = []
-    for way in ("believe it", "weigh it (Harkje)", "ignore it"):
-        wrong = [tags(minutes, stated, way).count("fy") / sum(map(len, minutes)) for stated in ("nl", "fy")]
-        rows.append(
-            [way, figures(score(truth, tags(radio, "fy", way), ["fy", "nl"])), *(f"{100 * w:.2f}%" for w in wrong)]
-        )
-    columns = ["Radio speech stated `fy`", "Dutch minutes stated `nl`: words tagged `fy`", "The same, stated `fy`"]
-    print_table(["Stated language", *columns], rows)
+    print(f"The same utterances, stated `fy`: {figures(score(truth, tags(radio, 'fy'), ['fy', 'nl']))}")
+    for stated in "nl", "fy":
+        wrong = tags(minutes, stated).count("fy") / sum(map(len, minutes))
+        print(f"Dutch minutes, stated `{stated}`: {wrong:.2%} of the words are tagged `fy`")
+    print()
 
 
 def numbers(data: Path) -> None:
@@ -91,7 +86,7 @@ def numbers(data: Path) -> None:
     print(f"Frisian numbers as the spelling guide has them: {right} of {len(rows)}\n")
 
 
-def time_command(data: Path, tagger: Tagger, words: int) -> list[str]:
+def time_commands(data: Path, tagger: Tagger, words: int) -> list[list[str]]:
     files = [*data.glob("council/**/*minutes*.txt"), *data.glob("council/earlier_minutes/*"), *data.glob("text/fy/*")]
     with tempfile.TemporaryDirectory() as name:
         folder, sizes, total = Path(name), {file: len(file.read_text().split()) for file in sorted(files)}, 0
@@ -102,8 +97,18 @@ def time_command(data: Path, tagger: Tagger, words: int) -> list[str]:
                     (folder / f"documents/{total}.txt").symlink_to(file.resolve())
                     total += size
         tagger.save(folder / "tagger")
-        ours = run(*HARKJE, "text", folder / "documents", "--tagger", folder / "tagger", "-o", folder / "out.txt")
-    return row("`harkje text --tagger`: clean, normalise and tag", total, ours.seconds, f"{ours.peak_mib:.0f}")
+        documents, tagger_folder, plain = folder / "documents", folder / "tagger", folder / "plain.txt"
+        plain.write_text("".join(file.read_text() for file in documents.iterdir()))
+        runs = {
+            "`harkje text --tagger`: clean, normalise and tag": run(
+                *HARKJE, "text", documents, "--tagger", tagger_folder, "-o", folder / "out.txt"
+            ),
+            "`harkje tag apply`": run(*HARKJE, "tag", "apply", tagger_folder, plain),
+            "`harkje tag train`": run(
+                *HARKJE, "tag", "train", f"nl={documents}", f"fy={data / PROMPTS['fy'][0]}", "-o", tagger_folder
+            ),
+        }
+    return [row(job, total, done.seconds, f"{done.peak_mib:.0f}") for job, done in runs.items()]
 
 
 def row(job: str, words: int, seconds: float, memory: str = "") -> list[str]:
@@ -111,7 +116,7 @@ def row(job: str, words: int, seconds: float, memory: str = "") -> list[str]:
 
 
 def speed(data: Path, tagger: Tagger, prompts: dict[str, Material], words: int) -> None:
-    rows = [time_command(data, tagger, size) for size in (words // 10, words)]
+    rows = time_commands(data, tagger, words // 10) + time_commands(data, tagger, words)
     sample = read_materials(data, {"nl": ["council/meetings/2025-05-08/minutes.txt"]})["nl"].sentences[:PEER_SENTENCES]
     peer = make_pipeline(CountVectorizer(analyzer="char_wb", ngram_range=(1, 3)), MultinomialNB())
     training = [(" ".join(line), code) for code, material in prompts.items() for line in material.sentences[:2000]]
