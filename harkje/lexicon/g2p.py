@@ -35,7 +35,7 @@ ORDER = 6
 NGRAM_WEIGHT = 0.8 * math.log(10)  # beside the network's natural logarithms
 BEAM_SIZE, BEAM_WIDTH = 12, 12.0
 UNLIKELY = 8.0  # a graphone that the network puts this far below a letter's best is not tried
-BATCH, THREADS = 128, 2
+BATCH_LETTERS, THREADS = 512, 2  # with larger arrays, fetching fresh memory takes a third of the time
 HEADER = "g2p.json"
 _STEP = np.dtype([("score", float), ("state", int), ("graphone", int), ("parent", int)])
 log = logging.getLogger("harkje")
@@ -97,7 +97,10 @@ class G2P:
         by_length = defaultdict(list)
         for spelling in dict.fromkeys(filter(None, spellings.values())):
             by_length[len(spelling)].append(spelling)
-        batches = [same[start : start + BATCH] for same in by_length.values() for start in range(0, len(same), BATCH)]
+        batches = []
+        for length, same in by_length.items():
+            size = math.ceil(BATCH_LETTERS / length)
+            batches += [same[start : start + size] for start in range(0, len(same), size)]
         found: dict[str, list[Phones]] = {}
         with threadpool_limits(1):
             for some in threaded_map(partial(self._pronounce_batch, count), progress(batches, "pronouncing"), THREADS):
