@@ -23,7 +23,7 @@ BATCH = 48
 LEARNING_RATE, WARM_UP_STEPS = 0.02, 50
 MEAN_RATE, SQUARE_RATE, EPSILON, WEIGHT_DECAY = np.float32([0.1, 0.02, 1e-5, 0.2])  # of AdamW
 # Training shows the network about this many words, in a number of epochs within these bounds.
-EXAMPLES, MIN_EPOCHS, MAX_EPOCHS = 64_000, 4, 50
+EXAMPLES, MIN_EPOCHS, MAX_EPOCHS = 56_000, 4, 50
 
 
 def shapes(letters: int, labels: int) -> list[tuple[int, ...]]:
@@ -54,7 +54,7 @@ def forward(
 
     def backward(of_logits: np.ndarray) -> Weights:
         of_layers: Weights = []
-        of_features = of_logits @ output.T
+        of_features = (_rows(of_logits) @ output.T).reshape(features.shape)
         for step_back in reversed(steps_back):
             of_features, of_layer = step_back(of_features * masks.pop())
             of_layers = of_layer + of_layers
@@ -62,7 +62,9 @@ def forward(
         of_embedding = by_letter @ _rows(of_features * masks.pop())
         return [of_embedding, _rows(features).T @ _rows(of_logits), by_letter @ _rows(of_logits), *of_layers]
 
-    return features @ output + bias[letters], backward
+    logits = bias[letters]
+    logits += (_rows(features) @ output).reshape(logits.shape)
+    return logits, backward
 
 
 def train(words: Sequence[Example], letters: int, labels: int) -> Weights:

@@ -65,16 +65,28 @@ def phonetisaurus(lexicon: Path, words: Path, scratch: Path) -> tuple[list[Run],
 
 
 def g2p(data: Path, scratch: Path) -> None:
-    """Trained on a tenth of SIGMORPHON's Dutch training set, on all of it, and on WikiPron without the dev words."""
-    train, dev, wikipron = (
-        read_pronunciations(data / f"lexicon/nl_{name}.tsv")
-        for name in ("sigmorphon_train", "sigmorphon_dev", "wikipron")
-    )
-    others = {word: said for word, said in wikipron.items() if word not in dev}
+    """Trained on a tenth of SIGMORPHON's Dutch training set, and on all of it."""
+    train = read_pronunciations(data / "lexicon/nl_sigmorphon_train.tsv")
+    compare(data, scratch, [(dict(list(train.items())[::10]), 2_000), (train, 20_000)])
+
+
+def g2p_large(data: Path, scratch: Path) -> None:
+    """Trained on WikiPron's Dutch without the dev words, the largest lexicon at hand."""
+    compare(data, scratch, [(dev_and_others(data)[1], 200_000)])
+
+
+def dev_and_others(data: Path) -> tuple[Pronunciations, Pronunciations]:
+    dev, every = (read_pronunciations(data / f"lexicon/nl_{name}.tsv") for name in ("sigmorphon_dev", "wikipron"))
+    return dev, {word: said for word, said in every.items() if word not in dev}
+
+
+def compare(data: Path, scratch: Path, jobs: list[tuple[Pronunciations, int]]) -> None:
+    """Each job is a lexicon to learn and a number of words to pronounce, of which the dev words are the first."""
+    dev, others = dev_and_others(data)
     words = [*dev, *others, *filter(str.isalpha, read_words(data / "lexicon/fy_wordlist.txt"))]
     harkje(write_lines(scratch / "one", ["ja\tj a"]), scratch / "one", scratch)  # Numba compiles once
     rows = []
-    for lexicon, count in (dict(list(train.items())[::10]), 2_000), (train, 20_000), (others, 200_000):
+    for lexicon, count in jobs:
         files = write_lexicon(scratch / "lexicon", lexicon), write_lines(scratch / "words", words[:count])
         for name, system in {"Harkje": harkje, "Phonetisaurus": phonetisaurus}.items():
             training, applied = system(*files, scratch)
@@ -210,7 +222,7 @@ def writing(work: Path) -> None:
 
 
 def main() -> None:
-    parts = {part.__name__: part for part in (g2p, frisian, compounds, joins, commands)}
+    parts = {part.__name__: part for part in (g2p, g2p_large, frisian, compounds, joins, commands)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="the data root")
     parser.add_argument("--work", type=Path, help="a work folder of egs/open, decoded, for the writer's table")
