@@ -60,6 +60,8 @@ def write_folder(folder: Path, settings: LexiconSettings, pronouncer: Pronouncer
     written = counted(material.text)
     tokens = {*material.words, *_frequent_words(written, writer, settings.min_count)}
     lexicon, rejected = _make_lexicon(tokens, pronouncer, writer, material)
+    if not lexicon.entries:
+        raise HarkjeError(f"no word both has a pronunciation and a count of {settings.min_count}; lower the count")
     if settings.respell:
         seen = (token for token in lexicon.words if token in written)  # a word list would give too many
         lexicon = Lexicon([*lexicon.entries, *respelled(seen, settings.respell, pronouncer.units)]).distinct()

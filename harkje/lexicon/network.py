@@ -23,7 +23,7 @@ BATCH = 48
 LEARNING_RATE, WARM_UP_STEPS = 0.02, 50
 MEAN_RATE, SQUARE_RATE, EPSILON, WEIGHT_DECAY = np.float32([0.1, 0.02, 1e-5, 0.2])  # of AdamW
 # Training shows the network about this many words, in a number of epochs within these bounds.
-EXAMPLES, MIN_EPOCHS, MAX_EPOCHS = 56_000, 4, 50
+EXAMPLES, MIN_EPOCHS, MAX_EPOCHS = 56_000, 4, 25
 
 
 def shapes(letters: int, labels: int) -> list[tuple[int, ...]]:

@@ -97,3 +97,9 @@ def test_build_replaces_no_folder_of_the_users_own(harkje, write, tmp_path):
     own = write("lexicon.tsv", "ja\tj a\n")
     assert harkje("lexicon", "build", "--text", f"nl={write('text.txt', 'Ja.')}", "-o", tmp_path).status == 2
     assert own.exists()
+
+
+def test_an_empty_lexicon_is_refused(harkje, write, tmp_path):
+    text = write("text.txt", "De raad vergadert.")
+    outcome = harkje("lexicon", "build", "--text", f"nl={text}", "--min-count", 2, "-o", tmp_path / "lexicon")
+    assert (outcome.status, "lower the count" in outcome.err, (tmp_path / "lexicon").exists()) == (2, True, False)
