@@ -25,6 +25,7 @@ class Run:
     cpu_seconds: float
     peak_mib: float
     output: str
+    log: str = ""
 
 
 def run(*command: str | Path, statuses: Container[int] = (0,)) -> Run:
@@ -35,7 +36,7 @@ def run(*command: str | Path, statuses: Container[int] = (0,)) -> Run:
         if process.returncode not in statuses:
             sys.exit(f"{' '.join(map(str, command))} failed:\n{process.stderr}")
         seconds, cpu_seconds, peak_kib = map(float, figures.read().split())
-    return Run(seconds, cpu_seconds, peak_kib / 1024, process.stdout)
+    return Run(seconds, cpu_seconds, peak_kib / 1024, process.stdout, process.stderr)
 
 
 def print_table(header: Sequence[str], rows: Sequence[Sequence[object]]) -> None:
