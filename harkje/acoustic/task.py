@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Mapping, Sequence
+from functools import partial
 from itertools import pairwise
 
 import numpy as np
@@ -121,9 +122,10 @@ class AcousticTask:
         """Hide short stretches of time, and bands of channels (SpecAugment, Park et al., 2019)."""
         rows, frames, channels = features.shape
         band, stretch = 8, max(1, round(MASK_SECONDS / self._frame_shift))
-        in_time = torch.rand(rows, frames // stretch + 1, 1) >= self._settings.time_masking
+        chances = partial(torch.rand, device=features.device)
+        in_time = chances(rows, frames // stretch + 1, 1) >= self._settings.time_masking
         in_time = in_time.repeat_interleave(stretch, 1)[:, :frames]
         stretch *= 25  # other bands every two seconds
-        in_bands = torch.rand(rows, frames // stretch + 1, channels // band + 1) >= self._settings.channel_masking
+        in_bands = chances(rows, frames // stretch + 1, channels // band + 1) >= self._settings.channel_masking
         in_bands = in_bands.repeat_interleave(band, 2)[..., :channels].repeat_interleave(stretch, 1)[:, :frames]
-        return (in_time & in_bands).to(features.device)
+        return in_time & in_bands

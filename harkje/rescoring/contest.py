@@ -1,5 +1,6 @@
 """The texts that compete for one passage, and what decides between them."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -10,7 +11,7 @@ from torch import Tensor
 from harkje.acoustic.network import LogProbs
 from harkje.decoder.confidence import SUREST, Logistic
 from harkje.decoder.nbest import Hypothesis
-from harkje.rescoring.proposals import Proposal, Words, agreements
+from harkje.rescoring.proposals import Change, Proposal, Words, agreements, change
 from harkje.settings import Settings
 from harkje.transcript import Word
 
@@ -53,7 +54,7 @@ class Trust(Logistic):
 
 
 def words_of(hypothesis: Hypothesis) -> Words:
-    return tuple(word.text for word in hypothesis.words)
+    return tuple([word.text for word in hypothesis.words])
 
 
 @dataclass(eq=False)
@@ -63,6 +64,7 @@ class Contest:
     first_pass: list[Hypothesis]
     proposal: Proposal | None = None  # Whisper's best, if it was asked
     aligned: dict[Words, Hypothesis | None] = field(default_factory=dict)
+    gains: dict[Change, float] = field(default_factory=dict)  # in promise
     entrants: list[Hypothesis] = field(default_factory=list)
     features: list[tuple[float, ...]] = field(default_factory=list)  # what each of `Weights` is multiplied by
 
@@ -73,6 +75,10 @@ class Contest:
     def promise(self, each: Hypothesis, weights: Weights) -> float:
         """The part of a text's score that costs nothing to know."""
         return each.score + float(np.dot(self._features(each, 0.0, None), list(vars(weights).values())))
+
+    def note_gains(self, base: Hypothesis, others: Iterable[Hypothesis], weights: Weights) -> None:
+        words, promise = words_of(base), self.promise(base, weights)
+        self.gains |= {change(words, words_of(each)): self.promise(each, weights) - promise for each in others}
 
     def promise_needed(self, weights: Weights) -> float:
         """What a text needs to win, if Whisper likes it as much as its favourite so far."""

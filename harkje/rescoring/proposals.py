@@ -3,11 +3,12 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from rapidfuzz.distance import Levenshtein
+from rapidfuzz.distance import Levenshtein, Postfix, Prefix
 
 from harkje.text.normalise import normalise
 
 Words = tuple[str, ...]
+Change = tuple[Words, Words]  # a stretch of a text, and what takes its place
 _AROUND = re.compile(r"(\W*)(.*?)(\W*)", re.DOTALL)
 
 
@@ -50,6 +51,14 @@ def crossings(base: Words, other: Words) -> Iterator[Words]:
             if len(base[own]) > 1 and len(other[theirs]) > 1:
                 yield (*base[: own.start], other[theirs.start], *base[own.start + 1 :])
                 yield (*base[: own.stop - 1], other[theirs.stop - 1], *base[own.stop :])
+
+
+def change(base: Words, other: Words) -> Change:
+    """All that differs, with a word on each side."""
+    start = Prefix.similarity(base, other)
+    same_end = Postfix.similarity(base[start:], other[start:])
+    first, last = max(start - 1, 0), min(1 - same_end, 0) or None
+    return base[first:last], other[first:last]
 
 
 def agreements(words: Sequence[str], other: Sequence[str]) -> dict[int, int]:

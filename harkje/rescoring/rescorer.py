@@ -4,6 +4,7 @@ Whisper also proposes texts. Like the first pass's, they are scored by the CTC p
 model, and the winner is then crossed with its rivals, since each usually has other words right.
 """
 
+import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -17,7 +18,7 @@ from harkje.files import read_json
 from harkje.rescoring.contest import Contest, Sound, Trust, Weights, words_of
 from harkje.rescoring.language_model import LanguageModel, load_language_model
 from harkje.rescoring.passages import passages
-from harkje.rescoring.proposals import Proposal, Words, crossings
+from harkje.rescoring.proposals import Proposal, Words, change, crossings
 from harkje.rescoring.settings import RescoreSettings
 from harkje.rescoring.whisper import Hearing, WhisperJudge
 from harkje.settings import Settings, check
@@ -103,6 +104,8 @@ class Rescorer:
         for contest, texts, words in zip(contests, proposed, expected, strict=True):
             proposals = [Proposal(text, contest.language, words) for text in texts]
             contest.proposal = proposals[0]
+            contest.aligned = {words_of(each): each for each in reversed(contest.first_pass)}
+            contest.note_gains(contest.first_pass[0], contest.first_pass, self.tuning.judged)
             rivals.append(list(dict.fromkeys(proposal.words for proposal in proposals)))
         work = list(zip(contests, rivals, strict=True))
         self._round(contests, hearings, [c.first_pass[:FIRST_ENTRANTS] + self._aligned(c, own) for c, own in work])
@@ -110,13 +113,18 @@ class Rescorer:
             self._round(contests, hearings, [self._crossed(contest, own) for contest, own in work])
 
     def _crossed(self, contest: Contest, proposed: Sequence[Words]) -> list[Hypothesis]:
-        promise, winner = partial(contest.promise, weights=self.tuning.judged), contest.winner(self.tuning.judged)
+        """The winner's most promising crossings. A change that was hopeless in another text is not aligned again."""
+        weights, winner = self.tuning.judged, contest.winner(self.tuning.judged)
+        promise, base = partial(contest.promise, weights=weights), words_of(winner)
+        needed = contest.promise_needed(weights) - HOPE
+        least_gain = needed - promise(winner)
         entrants = []
         for rivals in (proposed, map(words_of, contest.first_pass)):
-            texts = dict.fromkeys(text for rival in rivals for text in crossings(words_of(winner), rival))
-            aligned = self._aligned(contest, list(texts)[: 3 * ENTRANTS])
+            texts = list(dict.fromkeys(text for rival in rivals for text in crossings(base, rival)))[: 3 * ENTRANTS]
+            hopeful = [text for text in texts if contest.gains.get(change(base, text), math.inf) > least_gain]
+            aligned = self._aligned(contest, hopeful)
+            contest.note_gains(winner, aligned, weights)
             entrants += sorted(aligned, key=promise, reverse=True)[:ENTRANTS]
-        needed = contest.promise_needed(self.tuning.judged) - HOPE
         return [each for each in entrants if promise(each) > needed]
 
     def _aligned(self, contest: Contest, texts: Iterable[Words]) -> list[Hypothesis]:

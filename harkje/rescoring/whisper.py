@@ -69,12 +69,12 @@ class WhisperJudge:
         for hearing in hearings:
             hearing.paths = [(0.0, hearing.prompt)]
         while any(hearing.paths for hearing in hearings):
-            found = self._decoder.read([(each.tree, (path for _, path in each.paths)) for each in hearings], BEAM)
-            for hearing, followers, length in zip(hearings, found, lengths, strict=True):
+            self._decoder.read([(each.tree, (path for _, path in each.paths)) for each in hearings], BEAM)
+            for hearing, length in zip(hearings, lengths, strict=True):
                 steps = [
                     (score + gain, (*path, token))
                     for score, path in hearing.paths
-                    for token, gain in zip(followers[path].tokens, followers[path].scores, strict=True)
+                    for token, gain in hearing.tree.nodes[path].followers
                     if token != self._end or len(path) - len(hearing.prompt) > length // 2
                 ]
                 floor = max((score for score, _ in steps + hearing.ended), default=0) - BEAM_WIDTH

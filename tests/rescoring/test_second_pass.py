@@ -12,13 +12,15 @@ from harkje.decoder.decoder import Decoder
 from harkje.lexicon.lexicon import Lexicon
 from harkje.lexicon.units import Units
 from harkje.lm.estimate import estimate
+from harkje.rescoring.attention import FEW, attend_few
 from harkje.rescoring.contest import Sound, Weights
 from harkje.rescoring.fitting import Example, fitted
 from harkje.rescoring.passages import passages
-from harkje.rescoring.proposals import Proposal, crossings
+from harkje.rescoring.proposals import Proposal, change, crossings
 from harkje.rescoring.rescorer import Rescorer, Tuning
 from harkje.rescoring.settings import RescoreSettings
 from harkje.rescoring.whisper import WhisperJudge, keep_judge
+from harkje.rescoring.whisper_decoder import HISTORY, Tree
 from harkje.training.weights import read_tensors
 from harkje.transcript import Word
 
@@ -56,6 +58,33 @@ def test_scores_over_prefix_trees_are_those_of_transformers(whisper_folder, kept
             expected = logits[0, 3:-1].log_softmax(1).gather(1, tokens[4:, None]).sum()
             assert score == pytest.approx(float(expected), abs=tolerance)
     assert (judge.knows("nl"), judge.knows("fy")) == (True, False)
+
+
+def test_a_text_costs_few_nodes_once_it_has_rejoined_another():
+    tree, text = Tree([]), tuple(range(40))
+    assert len(tree.grow([text])) == 40
+    for other in ((*text[:5], 99, *text[6:]), (*text[:9], 98, 97, *text[9:]), (*text[:20], *text[22:])):
+        assert len(tree.grow([other])) <= HISTORY + 1
+        assert tree.nodes[other] is tree.nodes[text]
+    assert len(tree.grow([text[30:]])) == 10  # the same tokens, but for another part of the sound
+    assert len(tree.grow([(50,) * 9])) == 9
+
+
+@pytest.mark.parametrize("queries", [1, 3, FEW + 1])
+def test_attention_for_few_queries_is_torchs(queries):
+    torch.manual_seed(queries)
+    parts = [torch.randn(1, 3, length, 20).bfloat16() for length in (queries, 77, 77)]
+    expected = torch.nn.functional.scaled_dot_product_attention(*(part.float() for part in parts))
+    assert torch.allclose(attend_few(*parts).float(), expected, atol=0.01)
+
+
+def test_a_change_is_the_same_in_texts_that_differ_elsewhere():
+    def changed(base, other):
+        return change(tuple(base), tuple(other))
+
+    assert changed("abcde", "abXde") == changed("Zbcd", "ZbXd") == (tuple("bcd"), tuple("bXd"))
+    assert changed("aa", "aaa") == (("a",), ("a", "a"))
+    assert changed("ab", "Xb") == (tuple("ab"), tuple("Xb"))
 
 
 @dataclass
