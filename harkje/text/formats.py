@@ -25,6 +25,7 @@ _INLINE = frozenset({
     "span", "strong", "sub", "sup", "time", "u", "var", "wbr",
 })  # fmt: skip
 _PARAGRAPH = "\u2029"
+_SUPERSCRIPTS = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
 _WORD_ML = "{http://schemas.openxmlformats.org/wordprocessingml/2006/main}"
 _WORD_TEXT = {f"{_WORD_ML}{name}": text for name, text in {"tab": " ", "br": "\n", "noBreakHyphen": "-"}.items()}
 
@@ -110,28 +111,28 @@ def _markup(data: bytes, parser: Any, path: Path) -> Iterable[str]:
     for node in root.xpath("//*[@hidden or @role='navigation' or @role='banner' or @role='contentinfo']"):
         node.clear(keep_tail=True)
     etree.strip_elements(root, *_NOT_PROSE, with_tail=False)
-    for block in {link.getparent() for link in root.iter("a") if link.get("href")}:
+    for block in reversed(root.xpath("//*[a[@href != '']]")):  # a submenu goes first, and then the item that held it
         if _is_menu(block):
             block.clear(keep_tail=True)
     parts = []
     for event, node in etree.iterwalk(root, events=("start", "end")):
         if node.tag == "br":
-            parts.append("\v" * (event == "start"))
+            parts.append("\v" * (event == "start"))  # unlike a line end in the source, this one counts
         elif node.tag not in _INLINE:
             parts.append(_PARAGRAPH)
-        elif node.tag == "sup" and event == "start" and "".join(node.itertext()).strip("[]").isdigit():
-            parts.append("".join(node.itertext()).strip("[]").translate(str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")))
+        elif node.tag == "sup" and event == "start" and (raised := "".join(node.itertext()).strip("[]")).isdigit():
+            parts.append(raised.translate(_SUPERSCRIPTS))
             node.clear(keep_tail=True)
         parts.append((node.text if event == "start" else node.tail) or "")
-    return _blocks(re.sub(r"[ \t\r\n]{2,}|[\t\r\n]", " ", "".join(parts)).replace("\v", "\n").split(_PARAGRAPH))
+    text = re.sub(r"[ \t\r\n]{2,}|[\t\r\n]", " ", "".join(parts))
+    return _blocks(text.replace("\v", "\n").split(_PARAGRAPH))
 
 
 def _is_menu(block: Any) -> bool:
     """Whether an element holds nothing but short links."""
     in_links = [len("".join(link.itertext()).split()) for link in block.iterchildren("a")]
-    return max(in_links) <= MENU_WORDS and not any(
-        map(str.isalpha, "".join(block.xpath("text() | *[not(self::a)]//text()")))
-    )
+    outside_links = "".join(block.xpath("text() | *[not(self::a)]//text()"))
+    return max(in_links) <= MENU_WORDS and not any(map(str.isalpha, outside_links))
 
 
 def _blocks(blocks: Iterable[str]) -> Iterable[str]:

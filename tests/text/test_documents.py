@@ -141,6 +141,11 @@ def test_html_keeps_prose_only(sentences, head, encoding):
     assert sentences(page.encode(encoding), "a.html") == ["It hûs", "It hûs & de tún binne grut¹."]
 
 
+def test_nested_menus_go_whole(write):
+    items = "- [Regels](#a)\n  - [Wonen](#b)\n    - [Geluid](#c)\n" * 20
+    assert list(read_sentences(write("plan.md", f"{items}\nDit is het plan."))) == ["Dit is het plan."]
+
+
 def test_markdown(sentences):
     text = (
         "---\ntitle: x\n---\n# 1 Inleiding\n\nZie *het* [plan](a.pdf) van\nFriesland.\n\n```\ncode\n```\n- een punt\n"
