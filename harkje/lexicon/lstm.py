@@ -18,7 +18,7 @@ Backward = Callable[[np.ndarray], tuple[np.ndarray, list[np.ndarray]]]
 GATES = 3
 NEW, TAKE, SHOW = range(GATES)
 # A plain 0.5 would make the compiled loops work in double precision.
-HALF, ONE, TWO = np.float32([0.5, 1, 2])
+HALF, ONE, TWO = np.array([0.5, 1, 2], np.float32)
 
 
 def lstm(inputs: np.ndarray, entry: np.ndarray, loop: np.ndarray, bias: np.ndarray) -> tuple[np.ndarray, Backward]:

@@ -21,7 +21,7 @@ EMBEDDING, HIDDEN, LAYERS = 32, 48, 2
 DROPOUT = 0.1
 BATCH = 48
 LEARNING_RATE, WARM_UP_STEPS = 0.02, 50
-MEAN_RATE, SQUARE_RATE, EPSILON, WEIGHT_DECAY = np.float32([0.1, 0.02, 1e-5, 0.2])  # of AdamW
+MEAN_RATE, SQUARE_RATE, EPSILON, WEIGHT_DECAY = np.array([0.1, 0.02, 1e-5, 0.2], np.float32)  # of AdamW
 # Training shows the network about this many words, in a number of epochs within these bounds.
 EXAMPLES, MIN_EPOCHS, MAX_EPOCHS = 56_000, 4, 25
 
@@ -62,8 +62,8 @@ def forward(
         of_embedding = by_letter @ _rows(of_features * masks.pop())
         return [of_embedding, _rows(features).T @ _rows(of_logits), by_letter @ _rows(of_logits), *of_layers]
 
-    logits = bias[letters]
-    logits += (_rows(features) @ output).reshape(logits.shape)
+    logits = (_rows(features) @ output).reshape(*letters.shape, -1)
+    logits += bias[letters]
     return logits, backward
 
 
