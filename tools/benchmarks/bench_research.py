@@ -42,8 +42,9 @@ def corpus(arguments: argparse.Namespace, scratch: Path) -> None:
         command = *HARKJE, "corpus", folder, *options, "--no-speakers", "-o", scratch / f"{count}.tsv"
         first, again = run(*command), run(*command)
         plain = run(*HARKJE, "transcribe", *folder.glob("*/*.wav"), *options, "-o", scratch / f"plain-{count}")
-        rows.append([count, f"{first.peak_mib:.0f}", *(f"{each.seconds:.1f}" for each in (first, again, plain))])
-    print_table(["Meetings", "Peak MiB", "`corpus`, s", "Again, s", "`transcribe` without papers, s"], rows)
+        for name, each in {"`corpus`": first, "The same again": again, "`transcribe`, without papers": plain}.items():
+            rows.append([count, name, f"{each.seconds:.1f}", f"{each.cpu_seconds:.1f}", f"{each.peak_mib:.0f}"])
+    print_table(["Meetings", "Command", "Seconds", "CPU seconds", "Peak MiB"], rows)
 
 
 def links(_: argparse.Namespace, scratch: Path) -> None:
