@@ -53,7 +53,7 @@ class _Loader(yaml.SafeLoader):
 
     def switch_or_text(self, node: yaml.ScalarNode) -> bool | str:
         """`no` is Norwegian. Pydantic still takes it for false where a setting is a switch."""
-        return {"true": True, "false": False}.get(node.value.lower(), node.value)
+        return self.construct_yaml_bool(node) if node.value.lower() in ("true", "false") else node.value
 
     def integer_or_text(self, node: yaml.ScalarNode) -> int | str:
         """`010` is not octal, and `1:30` is not 90."""
@@ -62,7 +62,7 @@ class _Loader(yaml.SafeLoader):
 
 _Loader.add_constructor("tag:yaml.org,2002:bool", _Loader.switch_or_text)
 _Loader.add_constructor("tag:yaml.org,2002:int", _Loader.integer_or_text)
-_Loader.add_constructor("tag:yaml.org,2002:timestamp", _Loader.construct_yaml_str)  # a date names a meeting
+_Loader.add_constructor("tag:yaml.org,2002:timestamp", lambda _, node: node.value)  # a date names a meeting
 
 
 def _is_small(values: Any) -> bool:
