@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 
 import torch
 from torch import Tensor
+from torch.nn.utils.rnn import pack_padded_sequence
 
 from harkje.errors import HarkjeError
 
@@ -30,8 +31,9 @@ class Denominator:
         return float(self._chances.flatten()[self._ngrams(target)].log().sum())
 
     def log_total(self, log_probs: Tensor, lengths: Sequence[int]) -> Tensor:
-        """The forward algorithm over time by utterance by unit. Each step is rescaled, so it needs no logarithms."""
+        """Summed over the utterances in time by utterance by unit: the forward algorithm, rescaled at each step."""
         device, rows = log_probs.device, log_probs.shape[1]
+        frames = pack_padded_sequence(log_probs, torch.tensor(lengths), enforce_sorted=False)
         chances = self._chances.to(log_probs)
         ending = chances[:, :, self._blank].flatten()
         is_unit = torch.arange(self._units, device=device) != self._blank
@@ -41,17 +43,18 @@ class Denominator:
         blank[:, self._blank if self._order == 3 else 0, self._blank] = 1
         sounding, totals, ends = torch.zeros_like(blank), [], []
         with torch.autocast(device.type, enabled=False):
-            for frame in log_probs.exp()[:, :, None]:
+            for frame in frames.data.exp()[:, None].split(frames.batch_sizes.tolist()):
+                if len(frame) < len(blank):  # the shortest utterances have ended
+                    ends.append((blank + sounding)[len(frame) :])
+                    blank, sounding = blank[: len(frame)], sounding[: len(frame)]
                 entered = torch.einsum("bol,oln->bln", torch.cat([blank, sounding], 1), steps)
                 entered = entered if self._order == 3 else entered.sum(1, keepdim=True)
                 blank, sounding = (blank + sounding) * frame[:, :, self._blank, None], (entered + sounding) * frame
-                either = blank + sounding
-                total = either.sum((1, 2), keepdim=True)
+                total = (blank + sounding).sum((1, 2), keepdim=True)
                 blank, sounding = blank / total, sounding / total
-                totals.append(total.flatten())
-                ends.append(either.flatten(1) @ ending)
-        scales = torch.stack(totals).log()
-        return (scales.cumsum(0) - scales + torch.stack(ends).log())[[length - 1 for length in lengths], range(rows)]
+                totals.append(total)
+            endings = torch.cat([*ends, blank + sounding]).flatten(1) @ ending
+            return torch.cat(totals).log().sum() + endings.log().sum()
 
     def _ngrams(self, target: Sequence[int]) -> Tensor:
         units = torch.tensor([self._blank] * (self._order - 1) + [*target, self._blank])

@@ -85,7 +85,7 @@ class AcousticTask:
         sizes = torch.tensor(lengths), torch.tensor([len(target) for target in targets])
         loss = nn.functional.ctc_loss(stretches, units, *sizes, self._blank, "sum")
         if self._denominator:
-            rivals = self._denominator.log_total(stretches, lengths).sum()
+            rivals = self._denominator.log_total(stretches, lengths)
             loss = loss + MMI_SHARE * (rivals - sum(map(self._denominator.log_chance, targets)))
         return loss, len(units)
 

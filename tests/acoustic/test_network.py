@@ -85,7 +85,7 @@ def test_mmi_has_the_value_and_gradient_of_brute_force(monkeypatch, max_table):
         expected = expected + torch.stack(every).logsumexp(0) - torch.stack(right).logsumexp(0)
 
     ctc = torch.nn.functional.ctc_loss(log_probs, torch.tensor([0, 0, 2, 2]), lengths, [3, 1], blank, "sum")
-    found = ctc + denominator.log_total(log_probs, lengths).sum() - sum(map(denominator.log_chance, targets))
+    found = ctc + denominator.log_total(log_probs, lengths) - sum(map(denominator.log_chance, targets))
     assert found.item() == pytest.approx(expected.item(), abs=1e-5)
     gradients = (torch.autograd.grad(loss, logits, retain_graph=True)[0] for loss in (found, expected))
     assert torch.allclose(*gradients, atol=1e-5)
