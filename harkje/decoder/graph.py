@@ -4,8 +4,8 @@ A word starts at an entrance, follows one arc for each of its units, and ends at
 model is no part of the graph, which is why a part can be added without touching the others.
 """
 
-from collections.abc import Sequence
-from itertools import chain
+from collections.abc import Iterator, Sequence
+from itertools import chain, zip_longest
 from typing import NamedTuple
 
 import numpy as np
@@ -75,26 +75,67 @@ def prefix_trees(
     units = np.fromiter(chain.from_iterable(spellings), np.int64)
     starts = np.cumsum(lengths) - lengths
     ends = roots.astype(np.int64)
-    size = root_count = 1 + int(roots.max(initial=0))
-    ahead = np.full(root_count + len(units), -np.inf)
-    ahead[:root_count] = 0
-    levels = [np.empty(0, np.int64)]
+    size = 1 + int(roots.max(initial=0))
+    levels: list[np.ndarray] = []
     growing = np.arange(len(spellings))
-    while len(growing := growing[lengths[growing] >= len(levels)]):
-        steps = ends[growing] << 32 | units[starts[growing] + len(levels) - 1]
+    while len(growing := growing[lengths[growing] > len(levels)]):
+        steps = ends[growing] << 32 | units[starts[growing] + len(levels)]
         level, child = np.unique(steps, return_inverse=True)
         ends[growing] = size + child
-        np.maximum.at(ahead, size + child, scores[growing])
         levels.append(level)
         size += len(level)
+    return _trees(kind, size, levels, ends, entries, scores)
 
-    sources, arc_units = np.divmod(np.concatenate(levels), 1 << 32)
-    arcs = np.empty(len(sources), ARC)
-    arcs["unit"], arcs["target"] = arc_units, np.arange(root_count, size)
-    arcs["score"] = ahead[root_count:size] - ahead[sources]
+
+def merged_tree(trees: Sequence[Graph], entries: np.ndarray, scores: np.ndarray) -> Graph:
+    """What `prefix_trees` gives for the spellings of several lexicon trees, with `entries` in the place of theirs."""
+    places = [np.zeros(len(tree.nodes) - 1, np.int64) for tree in trees]  # of each node, in the merged tree
+    size, levels = 1, []
+    for arcs in zip_longest(*map(levels_of, trees), fillvalue=(slice(0), np.empty(0, int))):
+        steps = [
+            own[sources] << 32 | tree.arcs["unit"][where]
+            for tree, own, (where, sources) in zip(trees, places, arcs, strict=True)
+        ]
+        level = np.sort(np.concatenate(steps), kind="stable")  # which merges what is sorted already
+        level = level[np.diff(level, prepend=-1) > 0]
+        for own, (where, _), own_steps in zip(places, arcs, steps, strict=True):
+            own[1:][where] = size + np.searchsorted(level, own_steps)
+        levels.append(level)
+        size += len(level)
+    ends = [np.repeat(own, np.diff(tree.nodes["first_entry"])) for tree, own in zip(trees, places, strict=True)]
+    return _trees(LEXICON, size, levels, np.concatenate(ends), entries, scores)
+
+
+def levels_of(tree: Graph) -> Iterator[tuple[slice, np.ndarray]]:
+    """The arcs at each depth of a tree with one root, and the node that each leaves. Arc n leads to node n + 1."""
+    first_arc = tree.nodes["first_arc"]
+    first, end = 0, 1
+    while first_arc[end] > first_arc[first]:
+        arcs = slice(int(first_arc[first]), int(first_arc[end]))
+        yield arcs, np.repeat(np.arange(first, end), np.diff(first_arc[first : end + 1]))
+        first, end = arcs.start + 1, arcs.stop + 1
+
+
+def _trees(
+    kind: int, size: int, levels: Sequence[np.ndarray], ends: np.ndarray, entries: np.ndarray, scores: np.ndarray
+) -> Graph:
+    """`levels` has the arcs at each depth, sorted, as `source << 32 | unit`. `ends` has the node of each entry."""
+    steps = np.concatenate([np.empty(0, np.int64), *levels])
+    sources, root_count = steps >> 32, size - len(steps)
+    ahead = np.full(size, -np.inf)
+    np.maximum.at(ahead, ends, scores)
+    end = size
+    for level in reversed(levels):
+        np.maximum.at(ahead, level >> 32, ahead[end - len(level) : end].copy())
+        end -= len(level)
+    ahead[:root_count] = 0
+
+    arcs = np.empty(len(steps), ARC)
+    arcs["unit"], arcs["target"] = steps & 0xFFFFFFFF, np.arange(root_count, size)
+    arcs["score"] = ahead[root_count:] - ahead[sources]
     nodes = np.empty(size + 1, NODE)
     nodes["first_arc"], nodes["first_entry"], nodes["kind"] = _ranges(sources, size), _ranges(ends, size), kind
-    return Graph(nodes, arcs, entries[np.argsort(ends, kind="stable")], np.array([(0, NONE)], ENTRANCE))
+    return Graph(nodes, arcs, entries.take(np.argsort(ends, kind="stable")), np.array([(0, NONE)], ENTRANCE))
 
 
 def _ranges(owners: np.ndarray, size: int) -> np.ndarray:

@@ -1,24 +1,37 @@
 """The words that the decoder knows, tied to their units and to a language model."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass
-from functools import cached_property, reduce
+from functools import cached_property, partial, reduce
 
 import numpy as np
 
-from harkje.decoder.graph import LEXICON, NONE, Graph, blank_entries, concatenate, join, label, prefix_trees
+from harkje.decoder.graph import (
+    LEXICON,
+    NONE,
+    Graph,
+    blank_entries,
+    concatenate,
+    join,
+    label,
+    levels_of,
+    merged_tree,
+    prefix_trees,
+)
 from harkje.decoder.passing import LN10
 from harkje.decoder.spelling import spelling_graph
 from harkje.errors import HarkjeError
 from harkje.lexicon.lexicon import Entry, Lexicon
 from harkje.lexicon.pronounce import Pronouncer
 from harkje.lexicon.units import Units
+from harkje.lm.blocks import extended
 from harkje.lm.ngram import NEVER, SPECIAL_WORDS, UNKNOWN, NgramModel, Tables
 from harkje.scoring.score import evident_tags
 from harkje.tags import split_tag, tag
 from harkje.text.normalise import fold
 
 SPELLING_SAMPLE = 40_000  # words of each language; more do not improve a letter trigram
+Spell = Callable[[np.ndarray], list[tuple[int, ...]]]
 
 
 def no_model() -> NgramModel:
@@ -45,8 +58,12 @@ class ModelWords:
         """Of words that differ in case alone, the likeliest stands for all."""
         first = len(self.start.lm.words if self.start else SPECIAL_WORDS)
         folded = fold("\n".join(self.lm.words[first:])).split("\n")
-        own = {folded[word]: first + word for word in np.argsort(self.unigrams[first:], kind="stable").tolist()}
-        return own | self.start.ids if self.start else own
+        own = dict(zip(folded, range(first, len(self.lm.words)), strict=False))
+        if len(own) < len(folded):
+            own |= {folded[word]: first + word for word in np.argsort(self.unigrams[first:], kind="stable").tolist()}
+        if not self.start:
+            return own
+        return self.start.ids | {word: index for word, index in own.items() if word not in self.start.ids}
 
     @cached_property
     def languages(self) -> tuple[str, ...]:
@@ -69,56 +86,75 @@ def lexicon_graph(
     units: Units, lexicon: Lexicon, model: ModelWords, languages: Sequence[str]
 ) -> tuple[Graph, list[str]]:
     """The lexicon's tree, with a spelling model for each language if the units can spell; and the untagged words."""
-    words: dict[str, int] = {}
-    entries = _entries(lexicon, model, languages, words)
-    return _graph(units, _spellings(lexicon, units), entries, model, languages), list(words)
+    spellings, (entries, words) = _spellings(lexicon, units), _entries(lexicon, model, languages, [])
+    tree = _tree(spellings, entries, _priced(entries, model))
+
+    def spell(chosen: np.ndarray) -> list[tuple[int, ...]]:
+        return [spellings[entry] for entry in chosen.tolist()]
+
+    return _with_spellers(tree, entries["language"], spell, units, model, languages), words
 
 
 def grown_graph(
-    graph: Graph, words: Sequence[str], model: ModelWords, pronouncer: Pronouncer, languages: Sequence[str]
+    graph: Graph, words: list[str], model: ModelWords, pronouncer: Pronouncer, languages: Sequence[str]
 ) -> tuple[Graph, list[str]]:
     """What `lexicon_graph` gives for a graph's lexicon and the words that `model` has after those of its `start`.
 
     Only the new words, and those that the old model lacked, are looked at one by one.
     """
     assert model.start
-    spellings, units, tags = _spellings_in(graph), pronouncer.units, (*languages, "")
-    entries = graph.entries[: len(spellings)].copy()
-    unknown = np.flatnonzero(entries["lm_word"] == UNKNOWN)
-    lacked = [(words[word], tags[language]) for word, language in entries[["word", "language"]][unknown].tolist()]
-    entries["lm_word"][unknown] = [model.find(*token) for token in lacked]
+    old, units, tags = _tree_in(graph), pronouncer.units, (*languages, "")
+    unknown = np.flatnonzero(old.entries["lm_word"] == UNKNOWN)
+    lacked = [(words[word], tags[language]) for word, language in old.entries[["word", "language"]][unknown].tolist()]
     tokens = dict.fromkeys(fold(word) for word in model.lm.words[len(model.start.lm.words) :])
     tokens = {token: None for token in tokens if token not in model.start.ids}
     added = new_words(tokens, [tag(*token) for token in lacked], pronouncer, languages)
-    numbers = dict(zip(words, range(len(words)), strict=True))
-    entries = concatenate([entries, _entries(added, model, languages, numbers)])
-    return _graph(units, spellings + _spellings(added, units), entries, model, languages), list(numbers)
+    entries, words = _entries(added, model, languages, words)
+    new = _tree(_spellings(added, units), entries, np.zeros(len(entries)))
+    entries = concatenate([old.entries, new.entries])
+    entries["lm_word"][unknown] = [model.find(*token) for token in lacked]
+    tree = merged_tree([old, new], entries, _priced(entries, model))
+    return _with_spellers(tree, tree.entries["language"], partial(_spellings_in, tree), units, model, languages), words
 
 
-def _entries(lexicon: Lexicon, model: ModelWords, languages: Sequence[str], words: dict[str, int]) -> np.ndarray:
-    """`words` numbers the untagged words, and gains those that it lacks."""
+def _entries(
+    lexicon: Lexicon, model: ModelWords, languages: Sequence[str], words: list[str]
+) -> tuple[np.ndarray, list[str]]:
+    """The entries, and the untagged `words` with those that they lacked."""
     numbers = {"": NONE} | {language: number for number, language in enumerate(languages)}
     tokens = [split_tag(entry.word, numbers) for entry in lexicon.entries]
+    words, places = extended(words, (word for word, _ in tokens))
     entries = blank_entries(len(tokens))
     entries["lm_word"] = [model.find(*token) for token in tokens]
-    entries["word"] = [words.setdefault(word, len(words)) for word, _ in tokens]
+    entries["word"] = [places[word] for word, _ in tokens]
     entries["label"] = [label(word) for word, _ in tokens]
     entries["language"] = [numbers[language] for _, language in tokens]
-    return entries
+    return entries, words
 
 
-def _graph(
-    units: Units, spellings: Sequence[Sequence[int]], entries: np.ndarray, model: ModelWords, languages: Sequence[str]
-) -> Graph:
+def _priced(entries: np.ndarray, model: ModelWords) -> np.ndarray:
+    """Set the entries' offsets, and return their unigram scores."""
     priced, scores = model.entries(entries["lm_word"])
     entries["lm_offset"] = priced["lm_offset"]
-    parts = [prefix_trees(LEXICON, spellings, entries, scores, np.zeros(len(entries), int))]
-    if not units.phonetic:
-        for language in sorted(set(entries["language"].tolist()) - {NONE}) or [0 if len(languages) == 1 else NONE]:
-            known = np.flatnonzero(np.isin(entries["language"], (language, NONE)))
-            sample = [spellings[entry] for entry in known[:: len(known) // SPELLING_SAMPLE + 1].tolist()]
-            parts.append(spelling_graph(units, sample, language, -model.unigrams[UNKNOWN]))
-    return reduce(join, parts)
+    return scores
+
+
+def _tree(spellings: Sequence[Sequence[int]], entries: np.ndarray, scores: np.ndarray) -> Graph:
+    return prefix_trees(LEXICON, spellings, entries, scores, np.zeros(len(entries), int))
+
+
+def _with_spellers(
+    tree: Graph, spoken: np.ndarray, spell: Spell, units: Units, model: ModelWords, languages: Sequence[str]
+) -> Graph:
+    """`spoken` has the language of each entry of the lexicon, and `spell` gives the spellings of some of them."""
+    if units.phonetic:
+        return tree
+    spellers = []
+    for language in np.unique(spoken[spoken != NONE]).tolist() or [0 if len(languages) == 1 else NONE]:
+        known = np.flatnonzero(np.isin(spoken, (language, NONE)))
+        sample = spell(known[:: len(known) // SPELLING_SAMPLE + 1])
+        spellers.append(spelling_graph(units, sample, language, -model.unigrams[UNKNOWN]))
+    return join(tree, reduce(join, spellers))
 
 
 def _spellings(lexicon: Lexicon, units: Units) -> list[tuple[int, ...]]:
@@ -132,26 +168,32 @@ def _spellings(lexicon: Lexicon, units: Units) -> list[tuple[int, ...]]:
     return spellings
 
 
-def _spellings_in(graph: Graph) -> list[tuple[int, ...]]:
-    """Those of the lexicon's entries, read back from its tree, in which arc n leads to node n + 1."""
-    size = int(np.count_nonzero(graph.nodes["kind"][:-1] == LEXICON))
-    nodes, arc_units = graph.nodes[: size + 1], np.ascontiguousarray(graph.arcs["unit"][: size - 1])
-    parents, ends = (np.repeat(np.arange(size), np.diff(nodes[name])) for name in ("first_arc", "first_entry"))
+def _tree_in(graph: Graph) -> Graph:
+    """The lexicon's tree, which comes first."""
+    nodes = graph.nodes[: np.count_nonzero(graph.nodes["kind"][:-1] == LEXICON) + 1]
+    arcs, entries = nodes[["first_arc", "first_entry"]][-1].item()
+    return Graph(nodes, graph.arcs[:arcs], graph.entries[:entries], graph.entrances[:1])
+
+
+def _spellings_in(tree: Graph, entries: np.ndarray) -> list[tuple[int, ...]]:
+    """Those of some entries, given in rising order, read back from their nodes to the root."""
+    levels = list(levels_of(tree))
+    ends = np.searchsorted(tree.nodes["first_entry"], entries, "right") - 1
     spellings: list[tuple[int, ...]] = []
-    paths, first = np.zeros((1, 0), np.int32), 0  # of the nodes at one depth, which are numbered from `first`
-    while len(paths):
-        last = first + len(paths)
-        own = paths[ends[nodes["first_entry"][first] : nodes["first_entry"][last]] - first]
-        spellings += zip(*own.T.tolist(), strict=True)
-        arcs = slice(nodes["first_arc"][first], nodes["first_arc"][last])
-        paths, first = np.column_stack([paths[parents[arcs] - first], arc_units[arcs]]), last
+    for depth, nodes in enumerate(np.split(ends, np.searchsorted(ends, [arcs.stop + 1 for arcs, _ in levels[:-1]]))):
+        backwards = []
+        for arcs, sources in levels[depth::-1]:
+            backwards.append(tree.arcs["unit"][nodes - 1].tolist())
+            nodes = sources[nodes - 1 - arcs.start]
+        spellings += zip(*reversed(backwards), strict=True)
     return spellings
 
 
 def lexicon_of(graph: Graph, words: Sequence[str], units: Units, languages: Sequence[str]) -> Lexicon:
     """Read the lexicon back from its tree."""
-    spellings, tags = _spellings_in(graph), (*languages, "")
-    rows = zip(spellings, graph.entries[["word", "language"]][: len(spellings)].tolist(), strict=True)
+    tree, tags = _tree_in(graph), (*languages, "")
+    spellings = _spellings_in(tree, np.arange(len(tree.entries)))
+    rows = zip(spellings, tree.entries[["word", "language"]].tolist(), strict=True)
     name = units.symbols.__getitem__
     return Lexicon([Entry(tag(words[word], tags[code]), tuple(map(name, ids)), "") for ids, (word, code) in rows])
 
