@@ -59,7 +59,9 @@ def run(stage: Stage) -> None:
         rescorer.tuning, examples, lambda said: scoring_words(" ".join(w.text for w in writer.write(said)), ())
     )
     write_json(folder / TUNING, tuning.model_dump())
-    log.info("weights with Whisper: %s; without: %s", tuning.judged, tuning.alone)
+    log.info("weights: %s", tuning.alone)
+    if rescorer.judge:
+        log.info("weights where Whisper is asked: %s", tuning.judged)
 
     test = contests(stage, Rescorer(decoder, tuning, rescorer.model, rescorer.judge), "test")
     for split, decided in (("dev", results["dev"].items()), ("test", test)):

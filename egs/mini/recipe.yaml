@@ -1,4 +1,4 @@
-# A whole system in a few minutes, on synthetic speech. docs/recipes.md lists every setting.
+# A whole system in a few minutes, on synthetic speech. After a run, exp/settings.json shows every setting.
 languages: [fy, nl]
 
 data:

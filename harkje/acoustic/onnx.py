@@ -2,14 +2,13 @@
 
 import logging
 import warnings
-from importlib.util import find_spec
 from pathlib import Path
 
 import torch
 from torch import Tensor, nn
 
 from harkje.acoustic.network import Network
-from harkje.errors import HarkjeError
+from harkje.extras import require_extra
 from harkje.files import write_text
 from harkje.lexicon.units import WORD_START
 
@@ -25,8 +24,7 @@ class _WithLengths(nn.Module):
 
 def export_onnx(network: Network, folder: Path) -> None:
     """Write `model.onnx` and `tokens.txt`."""
-    if not find_spec("onnxscript"):
-        raise HarkjeError("ONNX export needs the `onnx` extra; run with HARKJE_EXTRAS=onnx, or pip install onnxscript")
+    require_extra("onnx", "exporting the network")
     batch, frames = torch.export.Dim("batch"), torch.export.Dim.DYNAMIC
     logging.getLogger("torch.onnx").setLevel(logging.ERROR)
     with warnings.catch_warnings(action="ignore"):

@@ -4,13 +4,13 @@ import tempfile
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
 from harkje.decoder.decoder import Decoder
 from harkje.decoder.vocabulary import ModelWords
 from harkje.errors import HarkjeError
+from harkje.extras import require_extra
 from harkje.files import atomic_folder, write_text
 from harkje.lexicon.kaldi import Lang, write_lang
 from harkje.lexicon.units import Units
@@ -26,8 +26,7 @@ Line = tuple[float, ...]
 
 def export_graph(decoder: Decoder, folder: Path) -> None:
     """Write a lang folder with L.fst, L_disambig.fst, G.fst and HLG.fst. Only HLG has the decoder's weights in it."""
-    if not all(map(find_spec, ("kaldifst", "kaldilm"))):
-        raise HarkjeError("exporting a graph takes kaldifst and kaldilm; run `pip install 'harkje[graph]'`")
+    require_extra("graph", "exporting a graph")
     import kaldifst
 
     lexicon, weights = decoder.lexicon, decoder.settings.search_weights

@@ -90,7 +90,7 @@ def test_l_reads_plain_units(lm, tmp_path):
 
 
 def test_a_missing_extra_is_named(lm, tmp_path, monkeypatch):
-    monkeypatch.setattr("harkje.decoder.export.find_spec", lambda name: None)
+    monkeypatch.setattr("harkje.extras.find_spec", lambda name: None)
     with pytest.raises(HarkjeError, match=r"harkje\[graph\]"):
         export_graph(wide_decoder(INVENTORIES["letters"], lm), tmp_path)
 
