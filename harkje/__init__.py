@@ -1,5 +1,6 @@
 """Speech recognition for code-switched meetings: `harkje.Recognizer(model).transcribe(path)`."""
 
+import os
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
@@ -9,6 +10,9 @@ if TYPE_CHECKING:
     from harkje.adaptation.folder import adapt
     from harkje.recognizer import Recognizer
     from harkje.transcript import Transcript, Word
+
+# ONNX Runtime, which runs the voice activity detector, would otherwise report its use to Microsoft.
+os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
 
 __version__ = "0.1.0"
 __all__ = ["HarkjeError", "Recognizer", "Transcript", "Word", "adapt"]

@@ -54,8 +54,18 @@ def write_json(path: Path, value: Any) -> None:
         draft.write_bytes(to_json(value, indent=1) + b"\n")
 
 
+def refuse_unwritable(output: Path, remedy: str = "name another output") -> None:
+    """Stop now, and not after the work, if this file or folder cannot be written."""
+    nearest = next(path for path in (output, *output.parents) if path.exists())
+    if nearest.is_file():  # it is replaced by a draft beside it
+        nearest = nearest.resolve().parent
+    if nearest.is_dir() and not os.access(nearest, os.W_OK | os.X_OK):
+        raise HarkjeError(f"you may not write in this folder; {remedy}", nearest)
+
+
 def refuse_overwriting(output: Path, inputs: Iterable[Path]) -> None:
-    """Stop if writing this file or folder would replace an input."""
+    """Stop if writing this file or folder would replace an input, or is not allowed."""
+    refuse_unwritable(output)
     target = output.resolve()
     for path in inputs if target.exists() else ():
         if path.resolve().is_relative_to(target):

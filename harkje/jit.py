@@ -7,7 +7,19 @@ from typing import Any
 import numba
 from numba.core import event
 
-njit: Any = numba.njit  # its stubs lack the option `_nrt`
+from harkje.errors import HarkjeError
+
+
+def njit(**options: Any) -> Any:
+    def compiled(function: Any) -> Any:
+        try:
+            return numba.njit(**options)(function)
+        except RuntimeError as error:
+            raise HarkjeError(
+                "there is no folder in which to keep compiled code; set NUMBA_CACHE_DIR to one that you may write in"
+            ) from error
+
+    return compiled
 
 
 @cache

@@ -63,6 +63,7 @@ def verify(folder: Path) -> Contents:
         path = folder / name
         if not path.is_file():
             raise HarkjeError(missing, path)
+        path.open("rb").close()  # safetensors would call a file that may not be read missing
         if path.suffix in _BINARY and path.stat().st_size != size:
             raise HarkjeError(f"this has {path.stat().st_size} bytes instead of {size}; copy the file again", path)
     return contents

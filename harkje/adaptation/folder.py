@@ -13,7 +13,7 @@ from harkje.adaptation.record import RECORD, Record
 from harkje.decoder.decoder import Decoder
 from harkje.decoder.foreign import foreign_decoder, with_weights
 from harkje.errors import HarkjeError
-from harkje.files import atomic_folder, read_text, write_text
+from harkje.files import atomic_folder, read_text, refuse_unwritable, write_text
 from harkje.lexicon.units import Units
 from harkje.lexicon.writing import Writer
 from harkje.lm.arpa import open_model
@@ -89,6 +89,7 @@ def adapt(
 
 
 def _check_output(output: Path, models: Sequence[Path], terms: Terms) -> None:
+    refuse_unwritable(output)
     place = output.resolve()
     for model in (model.resolve() for model in models if model.exists()):
         if place.is_relative_to(model) or model.is_relative_to(place):

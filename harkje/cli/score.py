@@ -6,6 +6,7 @@ from pathlib import Path
 
 from harkje.cli.score_inputs import Inputs, add_inputs
 from harkje.errors import HarkjeError
+from harkje.files import refuse_unwritable
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -29,8 +30,10 @@ def _score(arguments: argparse.Namespace) -> None:
     from harkje.scoring.figures import figures_of
     from harkje.scoring.score import score
 
-    if arguments.html and arguments.html.suffix.lower() not in (".html", ".htm"):
-        raise HarkjeError("the report is a web page; end its name with .html", arguments.html)
+    if arguments.html:
+        if arguments.html.suffix.lower() not in (".html", ".htm"):
+            raise HarkjeError("the report is a web page; end its name with .html", arguments.html)
+        refuse_unwritable(arguments.html)
     inputs = Inputs(arguments, arguments.against)
     columns = {}
     if arguments.by:

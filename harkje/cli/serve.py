@@ -12,7 +12,7 @@ from harkje.cli.live import SOURCE_HELP, add_live_options, positive
 from harkje.cli.subtitles import language_code
 from harkje.errors import HarkjeError
 from harkje.extras import require_extra
-from harkje.files import read_text
+from harkje.files import read_text, refuse_unwritable
 from harkje.server.settings import ServerSettings
 from harkje.subtitles.profiles import PROFILES
 
@@ -48,6 +48,7 @@ def _serve(arguments: argparse.Namespace) -> None:
     if arguments.certificate:
         _check_certificate(arguments.certificate)
     settings = ServerSettings(**{name: getattr(arguments, name) for name in vars(_DEFAULTS)})
+    refuse_unwritable(settings.data, "give --data another")
     with _listening(arguments.host, arguments.port) as listener:
         from harkje.live.listener import for_live_use, warm_up
         from harkje.live.sources import Source

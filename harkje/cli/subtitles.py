@@ -1,7 +1,6 @@
 """`harkje subtitles`: check subtitle files, and render saved transcripts as `harkje transcribe` does."""
 
 import argparse
-import os
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
@@ -10,6 +9,7 @@ from typing import Any
 
 from harkje.cli import USER_ERROR, add_command, report
 from harkje.errors import HarkjeError
+from harkje.files import refuse_unwritable
 from harkje.subtitles.profiles import DEFAULT_PROFILE, PROFILES
 from harkje.transcript import Transcript
 
@@ -92,8 +92,7 @@ class Publisher:
         nearest = next(path for path in (arguments.output, *arguments.output.parents) if path.exists())
         if not nearest.is_dir():
             raise HarkjeError("this is a file; give -o a folder", nearest)
-        if not os.access(nearest, os.W_OK):
-            raise HarkjeError("you may not write in this folder; name another with -o", nearest)
+        refuse_unwritable(arguments.output)
         if arguments.translate:
             from harkje.subtitles.translator import Translator
 

@@ -10,8 +10,9 @@ from harkje.cli import USER_ERROR, report
 from harkje.cli.adapt import document
 from harkje.cli.subtitles import Publisher, add_output_options, files_in, language_code
 from harkje.errors import HarkjeError
+from harkje.files import refuse_unwritable
 from harkje.model_names import model_version
-from harkje.resume import Outputs, signature
+from harkje.resume import RECORDS, Outputs, signature
 from harkje.share import pack_folders
 
 if TYPE_CHECKING:
@@ -89,6 +90,7 @@ def _transcribe(arguments: argparse.Namespace) -> int:
     if arguments.show_speakers and not (arguments.speakers or arguments.speaker_count):
         raise HarkjeError("--show-speakers needs speakers to show; add --speakers")
     publisher = Publisher(arguments)
+    refuse_unwritable(arguments.output / RECORDS)
     media = publisher.distinct(arguments.media)
     settings, left = origin_of(arguments), {}
     for path in media:

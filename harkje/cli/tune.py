@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from harkje.errors import HarkjeError
+from harkje.files import refuse_unwritable
 
 if TYPE_CHECKING:
     from harkje.decoder.decoder import Decoder
@@ -41,19 +42,22 @@ def run(arguments: argparse.Namespace) -> None:
         raise HarkjeError(f"--folds is {arguments.folds}; choose 2 or more, or 0 for no cross-validation")
     if output.suffix.lower() != ".json" or output.is_dir():
         raise HarkjeError("the weights are written as JSON; name a file that ends in .json", output)
+    refuse_unwritable(output)
     rows = dict(read_table(table, ("path", "text"), ("meeting", "speaker")))
     if not rows:
         raise HarkjeError("this table has no clips; add a row for each", table)
     paths = [table.parent / cells["path"] for cells in rows.values()]
     groups = [cells["meeting"] or cells["speaker"] for cells in rows.values()]
     references = [scoring_words(" ".join(normalise(cells["text"], arguments.language)), ()) for cells in rows.values()]
+    if not any(references):
+        raise HarkjeError("the column 'text' has no words; write in it what each clip says", table)
     if arguments.folds:
         check_groups(groups)
-    lm, model = open_model(arguments.lm), PretrainedCtc(arguments.model)
     for line, path in zip(rows, paths, strict=True):
         if not path.is_file() or not 0.1 <= probe(path).duration <= MAX_SECONDS:
             raise HarkjeError(f"'{path}' is missing, or no clip of 0.1 to {MAX_SECONDS} s; mend this row", table, line)
 
+    lm, model = open_model(arguments.lm), PretrainedCtc(arguments.model)
     decoder, heard = foreign_decoder(model.units, lm), model.log_probs(map(read, progress(paths, "listening")))
     examples = [Example(frames, words, group=g) for frames, words, g in zip(heard, references, groups, strict=True)]
     write_weights(calibrate(tune(decoder, examples), examples), output)

@@ -17,6 +17,7 @@ import torch
 from torch import Tensor, nn
 
 from harkje.errors import HarkjeError
+from harkje.files import refuse_unwritable
 from harkje.share import cache_folder
 from harkje.speakers.mel import BANDS, MelPower
 from harkje.training.weights import load_weights, write_tensors
@@ -55,6 +56,7 @@ def pretrained_lstm(wheel: Path | None = None) -> VoiceLstm:
     """The network with its published weights. These are cached, from `wheel` or else from a download."""
     cached = cache_folder() / "resemblyzer.safetensors"
     if wheel or not cached.exists():
+        refuse_unwritable(cached, "set XDG_CACHE_HOME to another, in which to keep the speaker embedder")
         write_tensors(cached, _weights_in(wheel) if wheel else _download())
     load_weights(network := VoiceLstm(), cached)
     return network

@@ -1,6 +1,7 @@
 """Documents in, written sentences out."""
 
 import logging
+import os
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -22,11 +23,15 @@ def find_documents(path: Path) -> list[Path]:
     if not path.is_dir():
         return [path]
     # Hidden files, and the lock files that Word leaves beside an open document, are nobody's text.
-    files = sorted(
+    found = sorted(
         file
         for file in path.rglob("*")
-        if file.is_file() and not any(part.startswith((".", "~$")) for part in file.relative_to(path).parts)
+        if not any(part.startswith((".", "~$")) for part in file.relative_to(path).parts)
     )
+    for folder in filter(Path.is_dir, [path, *found]):
+        if not os.access(folder, os.R_OK | os.X_OK):  # `rglob` passes over it in silence
+            raise HarkjeError("you may not read this folder; get permission, or name the others one by one", folder)
+    files = list(filter(Path.is_file, found))
     documents = [file for file in files if file.suffix.lower() in READERS]
     if not documents:
         raise HarkjeError(f"this folder holds no document ({', '.join(READERS)}); check its name", path)

@@ -44,6 +44,7 @@ def test_weights_are_cross_validated_by_meeting_and_saved(tune, units, tmp_path)
     ("table", "options", "cause"),
     [
         ("path\ttext\n", (), "no clips"),
+        ("path\ttext\nclip.wav\t\n", ("--folds", 0), "has no words"),
         ("path\ttext\nclip.wav\tde raad\n", (), "two meetings"),
         ("path\ttext\nclip.wav\tde raad\n", ("--folds", 1), "2 or more"),
         ("path\ttext\nclip.wav\tde raad\ngone.wav\tde raad\n", ("--folds", 0), "dev.tsv:3"),
