@@ -1,19 +1,25 @@
 """Tables as people save them (TSV, CSV, XLSX), and Kaldi's `id value` files."""
 
 import csv
+import logging
+import math
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from itertools import chain, islice
+from itertools import chain, islice, zip_longest
 from pathlib import Path
 
 from harkje.errors import HarkjeError
 from harkje.files import read_lines, read_text, write_text
 
-Rows = Iterator[tuple[int, list[str]]]
+Row = tuple[int, list[str]]
+Rows = Iterator[Row]
 
 HEAD_ROWS = 50  # the separator and the header are looked for in this many rows
 MAX_WORKBOOK_BYTES = 500 * 2**20  # unpacked
 _QUOTED = re.compile(r'"[^"]*(?:""[^"]*)*"')
+_TOTAL = re.compile(r"(?:grand |eind)?totaa?l:? (\d[\d.,]*)(?: .*)?", re.IGNORECASE)
+
+log = logging.getLogger("harkje")
 
 
 def read_rows(path: Path) -> Rows:
@@ -45,6 +51,37 @@ def read_table(
         if cells != header:  # files that were joined end to end repeat their header
             cells += [""] * (len(names) - len(cells))
             yield line, {name: cells[columns[name]] if name in columns else "" for name in wanted}
+
+
+def list_entries(rows: list[Row], path: Path) -> list[Row]:
+    """The rows of a list, less a total below them. What only looks like a title or a total stays, with a warning."""
+    if len(rows) < 2:
+        return rows
+    (line, (first, *more)), (next_line, _), (last_line, last) = rows[0], rows[1], rows[-1]
+    stands_apart = next_line > line + 1 and len(rows) > 2 and rows[2][0] == next_line + 1
+    is_above_header = column_name(rows[1][1][0]) in ("word", "words", "term", "terms", "naam", "name")
+    if not any(more) and (first.endswith(":") or stands_apart or is_above_header or mostly_columns(rows[:HEAD_ROWS])):
+        log.warning("warning: %s:%d: '%s' is read as an entry; if it is a title, remove it", path, line, first)
+    if total := _TOTAL.fullmatch(" ".join(filter(None, last))):
+        columns = zip_longest(*(cells for _, cells in rows[:-1]), fillvalue="")
+        sums = [len(rows) - 1, *(sum(number_in(cell) or 0 for cell in column) for column in columns)]
+        if (stated := number_in(total[1])) and any(math.isclose(stated, each) for each in sums):
+            log.warning("warning: %s:%d: skipped, since it is the total of the rows above", path, last_line)
+            return rows[:-1]
+        log.warning("warning: %s:%d: this is read as an entry; if it is a total, remove it", path, last_line)
+    return rows
+
+
+def mostly_columns(rows: Sequence[Row]) -> bool:
+    return 2 * sum(any(cells[1:]) for _, cells in rows) > len(rows)
+
+
+def number_in(cell: str) -> float | None:
+    """With a decimal point or a decimal comma."""
+    try:
+        return float(cell.replace(",", "."))
+    except ValueError:
+        return None
 
 
 def write_table(path: Path, rows: Sequence[Mapping[str, str]]) -> None:
@@ -164,7 +201,9 @@ def _workbook_rows(path: Path) -> Rows:
         try:
             if sum(member.file_size for member in zipfile.ZipFile(stream).infolist()) > MAX_WORKBOOK_BYTES:
                 raise ValueError(f"it unpacks to over {MAX_WORKBOOK_BYTES >> 20} MiB")
-            sheet = openpyxl.load_workbook(stream, read_only=True, data_only=True).worksheets[0]
+            sheet, *others = openpyxl.load_workbook(stream, read_only=True, data_only=True).worksheets
+            if any(any(row) for other in others for row in islice(other.values, HEAD_ROWS)):
+                log.warning("warning: %s: only the first sheet, '%s', is read", path, sheet.title)
             sheet.reset_dimensions()  # some programs state them wrongly, which would cut rows off
             for line, values in enumerate(sheet.iter_rows(values_only=True), 1):
                 yield line, ["" if value is None else str(value) for value in values]

@@ -3,6 +3,7 @@
 import argparse
 from pathlib import Path
 
+from harkje.cli import log
 from harkje.errors import HarkjeError
 
 
@@ -26,4 +27,7 @@ def run(arguments: argparse.Namespace) -> None:
     transcripts = [read_transcript(path).verbatim() for path in arguments.transcripts]
     if arguments.output.exists() and any(map(arguments.output.samefile, arguments.transcripts)):
         raise HarkjeError("this is one of the inputs, which would be lost; name another output", arguments.output)
+    for path, transcript in zip(arguments.transcripts, transcripts, strict=True):
+        if not transcript.words:
+            log.warning("warning: %s has no words, and so votes against every word of the others", path)
     write_transcript(combine_transcripts(transcripts), arguments.output)

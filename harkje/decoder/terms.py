@@ -1,12 +1,12 @@
 """Lists of terms: the names and phrases that a recording is likely to hold."""
 
 import logging
-import math
+import unicodedata
 from dataclasses import dataclass
 from pathlib import Path
 
 from harkje.errors import HarkjeError
-from harkje.tables import HEAD_ROWS, read_rows
+from harkje.tables import HEAD_ROWS, Row, list_entries, number_in, read_rows
 
 MAX_TERMS = 100_000
 MAX_LENGTH = 200  # characters
@@ -41,30 +41,29 @@ def read_terms(path: Path) -> list[Term]:
     header, names = _header(rows[:HEAD_ROWS])
     if len(rows) == header + 1:
         log.warning("warning: %s holds no terms", path)
-    return [_term(dict(zip(names, cells, strict=False)), path, line) for line, cells in rows[header + 1 :]]
+    entries = list_entries(rows[header + 1 :], path)
+    return [_term(dict(zip(names, cells, strict=False)), path, line) for line, cells in entries]
 
 
-def _header(rows: list[tuple[int, list[str]]]) -> tuple[int, list[str]]:
+def _header(rows: list[Row]) -> tuple[int, list[str]]:
     """The place of the header, or -1, and the names of the columns."""
     for index, (_, cells) in enumerate(rows):
         names = [_OTHER_NAMES.get(cell.lower(), cell.lower()) for cell in cells]
-        # Further down a list, `name` or `term` is a term like any other, unless more column names stand beside it.
-        if "term" in names and (index == 0 or any(name.isalpha() and len(name) > 3 for name in names[1:])):
+        # `name` or `term` is a term like any other beside a weight, and further down also with no word in that place.
+        second = "".join(names[1:2])
+        is_header = len({*names} & {*COLUMNS}) > 1 or second[:1].isalpha() or (index == 0 and number_in(second) is None)
+        if "term" in names and is_header:
             return index, names
     return -1, [*COLUMNS]
 
 
 def _term(cells: dict[str, str], path: Path, line: int) -> Term:
     text, weight, language, pronunciation = (
-        " ".join(cells.get(name, "").replace("\0", "").split()) for name in COLUMNS
+        " ".join(unicodedata.normalize("NFC", cells.get(name, "")).replace("\0", "").split()) for name in COLUMNS
     )
     if not text or max(len(text), len(pronunciation)) > MAX_LENGTH:
         raise HarkjeError(f"expected a term of 1 to {MAX_LENGTH} characters; put one on each row", path, line)
-    try:
-        number = float(weight.replace(",", ".") or 1)
-    except ValueError:
-        number = math.nan
-    if not 0 <= number <= MAX_WEIGHT:
+    if (number := number_in(weight or "1")) is None or not 0 <= number <= MAX_WEIGHT:
         raise HarkjeError(
             f"the weight '{weight}' is not a number from 0 to {MAX_WEIGHT}; if this column holds something else, "
             f"add a header that names the columns to use ({', '.join(COLUMNS)})",

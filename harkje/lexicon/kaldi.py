@@ -99,6 +99,8 @@ def _read_entries(path: Path, phones: set[str], silences: set[str], first_phone:
             raise HarkjeError(f"'{unlisted[0]}' is not among this folder's units; add it there", path, number)
         if said and not is_special(fields[0]):
             entries.append(Entry(fields[0], said, path.name))
+    if not entries:
+        raise HarkjeError("this lexicon has no words; copy or make it again", path)
     return Lexicon(entries)
 
 

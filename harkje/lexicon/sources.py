@@ -32,6 +32,8 @@ def read_pronunciations(path: Path) -> dict[str, list[tuple[str, ...]]]:
         known = lexicon.setdefault(fold(_VARIANT_NUMBER.sub("", " ".join(word.split()))), [])
         if phones not in known:
             known.append(phones)
+    if 2 * sum(" " in word and len(known[0]) == 1 for word, known in lexicon.items()) > len(lexicon):
+        raise HarkjeError("the phones stand before the words; swap the columns, or name them 'phones' and 'word'", path)
     if not any(len(phones) > 1 for known in lexicon.values() for phones in known):
         raise HarkjeError("found no word with several phones; write `word<TAB>phone phone`, with spaces", path)
     return lexicon

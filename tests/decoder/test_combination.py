@@ -105,3 +105,5 @@ def test_the_command(harkje, tmp_path):
     assert "two transcripts" in harkje("combine", paths[0], "-o", tmp_path / "out.txt").err
     assert "no format" in harkje("combine", *paths, "-o", tmp_path / "out.doc").err
     assert read_transcript(paths[0]).text == "de rie"
+    paths[1].write_text("")
+    assert "b.ctm has no words" in harkje("combine", *paths, "-o", tmp_path / "out.json").err

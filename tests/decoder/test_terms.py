@@ -169,3 +169,43 @@ def test_a_bad_row_is_refused_with_its_line(tmp_path, row, cause):
 def test_odd_spaces_in_a_term_are_plain_ones(tmp_path):
     (tmp_path / "terms.txt").write_text("De\xa0Fryske  Marren\0\n", encoding="utf-8")
     assert [term.text for term in read_terms(tmp_path / "terms.txt")] == ["De Fryske Marren"]
+
+
+@pytest.mark.parametrize(
+    ("content", "terms", "warning"),
+    [
+        ("Sneek\t8\nGrou\t4,5\nTotaal\t12,5\n", ["Sneek", "Grou"], ":3: skipped"),
+        ("term\nSneek\nGrou\nTotal: 2 names\n", ["Sneek", "Grou"], ":4: skipped"),
+        ("Sneek\t8\nGrou\t1\ntotaal\t2,5\n", ["Sneek", "Grou", "totaal"], "if it is a total"),
+        ("Sneek\ntotaal\n", ["Sneek", "totaal"], ""),
+        ("Plakken:\nSneek\n", ["Plakken:", "Sneek"], "if it is a title"),
+        ("Plakken\n\nSneek\nGrou\n", ["Plakken", "Sneek", "Grou"], "if it is a title"),
+        ("Plakken\nterm\nSneek\n", ["Plakken", "term", "Sneek"], "if it is a title"),
+        ("Akkrum\nSneek\t2\nGrou\t2\n", ["Akkrum", "Sneek", "Grou"], "if it is a title"),
+        ("Akkrum\n\nSneek\n\nGrou\n", ["Akkrum", "Sneek", "Grou"], ""),
+        ("Naam\t2\nGrou\t1\nWoord\t\t\twoort\n", ["Naam", "Grou", "Woord"], ""),
+        ("Su\u0301dwest\n", ["S\xfadwest"], ""),
+    ],
+)
+def test_a_title_or_a_total_is_named_and_no_term_is_lost(tmp_path, caplog, content, terms, warning):
+    (tmp_path / "terms.txt").write_text(content, encoding="utf-8")
+    assert [term.text for term in read_terms(tmp_path / "terms.txt")] == terms
+    assert (warning in caplog.text, bool(caplog.text)) == (True, bool(warning))
+
+
+@pytest.mark.parametrize("row", ["2\tSneek", "Sneek\tfy\t2", "Sneek\tsnits"])
+def test_swapped_columns_ask_for_a_header(tmp_path, row):
+    (tmp_path / "terms.txt").write_text(row)
+    with pytest.raises(HarkjeError, match="add a header"):
+        read_terms(tmp_path / "terms.txt")
+
+
+def test_a_sheet_that_is_not_read_gets_a_warning_unless_it_is_empty(tmp_path, caplog):
+    book = openpyxl.Workbook()
+    book.active.append(["Notes"])
+    later = book.create_sheet()
+    for warnings in range(2):
+        book.save(tmp_path / "terms.xlsx")
+        read_terms(tmp_path / "terms.xlsx")
+        assert caplog.text.count("only the first sheet") == warnings
+        later.append(["Sneek"])

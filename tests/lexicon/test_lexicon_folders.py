@@ -103,3 +103,10 @@ def test_an_empty_lexicon_is_refused(harkje, write, tmp_path):
     text = write("text.txt", "De raad vergadert.")
     outcome = harkje("lexicon", "build", "--text", f"nl={text}", "--min-count", 2, "-o", tmp_path / "lexicon")
     assert (outcome.status, "lower the count" in outcome.err, (tmp_path / "lexicon").exists()) == (2, True, False)
+
+
+def test_a_folder_with_an_empty_lexicon_is_refused(tmp_path):
+    (tmp_path / "tokens.txt").write_text("<blk> 0\na 1\n")
+    (tmp_path / "lexicon.txt").touch()
+    with pytest.raises(HarkjeError, match=r"lexicon\.txt: .*no words"):
+        read_lang(tmp_path)

@@ -96,3 +96,25 @@ def test_phones_are_tagged_or_merged():
     tagged, merged = ([" ".join(said) for _, said, _ in in_units(base, ["fy", "nl"], m).entries] for m in (False, True))
     assert tagged == ["h-fy a-fy t-fy", "ɦ-nl ɑ-nl t-nl"]
     assert merged == ["h ɑ t", "h ɑ t"]
+
+
+@pytest.mark.parametrize(
+    "content",
+    ["Wurden\nhûs\t12\nried\t3\nTotal\t15\n", "n\tword\n12\thûs\n3\tried\nTotaal\t15\n", "hûs\nried\nTotal: 2"],
+)
+def test_a_total_below_a_word_list_is_skipped(write, caplog, content):
+    assert read_words(write("a.tsv", content)) == ["hûs", "ried"]
+    assert "total of the rows above" in caplog.text
+
+
+@pytest.mark.parametrize(
+    ("read", "content", "cause"),
+    [
+        (read_words, "12\thûs\n3\tried\n", "put the words first"),
+        (read_words, "     12 hûs\n      3 ried\n", "put the words first"),
+        (read_pronunciations, "h u s\thûs\nr i t\tried\ni n ə\tyn 'e\n", "swap the columns"),
+    ],
+)
+def test_swapped_columns_without_a_header_are_refused(write, read, content, cause):
+    with pytest.raises(HarkjeError, match=cause):
+        read(write("a.tsv", content))
