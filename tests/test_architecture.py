@@ -4,7 +4,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).parents[1]
 PLUMBING = {"errors", "files", "model_folder", "model_names", "parallel", "progress", "resume", "settings", "share"}
-PLUMBING |= {"tables", "tags", "transcript", "jit", "extras"}
+PLUMBING |= {"tables", "tags", "transcript", "jit", "extras", "arrays"}
 PARTS_OF = {"speaker_pass": "system", "whisper_recognizer": "system"}
 
 

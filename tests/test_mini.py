@@ -5,6 +5,7 @@ import shutil
 import subprocess
 import sys
 
+import av
 import numpy as np
 import pysubs2
 import pytest
@@ -14,6 +15,7 @@ from scipy.signal import resample_poly
 from harkje import HarkjeError, Recognizer
 from harkje.audio.media import read, write_wav
 from harkje.corpora.manifests import read_manifest
+from harkje.decoder.decoder import Decoder
 from harkje.scoring.errors import count_errors, scoring_words
 from harkje.subtitles.formats import read_transcript
 from harkje.text.tagger import Tagger
@@ -128,6 +130,48 @@ def test_each_missing_or_cut_off_file_of_a_model_is_named(model, tmp_path):
             with pytest.raises(HarkjeError, match=path.name):  # only adapting reads the tagger
                 Tagger.load(path.parent) if path.match("tagger/*.json") else Recognizer(copy)
         path.write_bytes(content)
+
+
+def damaged_copies(array):
+    yield array.astype(array.dtype.newbyteorder())
+    for name in array.dtype.names or [...]:
+        if name != "label":  # a hash, which can have any value
+            wrong = array.copy()
+            wrong[name][len(wrong) // 2] = np.nan if wrong[name].dtype.kind == "f" else 10**9
+            yield wrong
+
+
+def test_each_array_of_a_decoder_with_a_wrong_type_index_or_nan_is_named(model, tmp_path):
+    copy = shutil.copytree(model / "decoder", tmp_path / "copy")
+    paths = list(copy.rglob("*.npy"))
+    assert len(paths) == 9
+    for path in paths:
+        array = np.load(path)
+        for wrong in damaged_copies(array):
+            np.save(path, wrong)
+            with pytest.raises(HarkjeError, match=f"{path.name}: this file is damaged"):
+                Decoder.load(copy)
+        np.save(path, array)
+    header = json.loads((copy / "lm/ngram.json").read_bytes())
+    (copy / "lm/ngram.json").write_text(json.dumps({**header, "words": [*header["words"][:-1], 7]}))
+    with pytest.raises(HarkjeError, match=r"ngram\.json: this file is damaged"):
+        Decoder.load(copy)
+
+
+def test_a_video_is_transcribed_and_one_without_sound_is_named(harkje, model, clips, tmp_path):
+    for name, has_sound in ("mute.mp4", False), ("Ried Súdwest 2.mp4", True):
+        with av.open(tmp_path / name, "w") as video:
+            pictures = video.add_stream("mpeg4", 1, width=16, height=16)
+            if has_sound:
+                frame = av.AudioFrame.from_ndarray(
+                    np.concatenate([read(c.audio) for c in clips[:4]])[None], "flt", "mono"
+                )
+                frame.sample_rate, sound = 16000, video.add_stream("aac", 48000, layout="stereo")
+                video.mux([*sound.encode(frame), *sound.encode()])
+            video.mux([*pictures.encode(av.VideoFrame(16, 16)), *pictures.encode()])
+    outcome = harkje("transcribe", *sorted(tmp_path.iterdir(), reverse=True), "--model", model, "-o", tmp_path)
+    assert (outcome.status, "mute.mp4" in outcome.err, "no sound track" in outcome.err) == (2, True, True)
+    assert wer(clips[:4], read_transcript(tmp_path / "Ried Súdwest 2.json").text) <= 30
 
 
 def test_a_model_of_a_later_format_asks_for_an_upgrade(tmp_path):

@@ -160,22 +160,26 @@ def concatenate(records: Sequence[np.ndarray]) -> np.ndarray:
     return np.concatenate([part.view(np.uint8) for part in records]).view(records[0].dtype)
 
 
-def is_sound(graph: Graph, units: int, words: int, lm_words: int, languages: int) -> bool:
-    """Compiled code checks no bounds, so every index must be known to stay inside its array."""
-    nodes, arcs, entries, entrances = graph
-    if [(array.dtype, array.ndim) for array in graph] != [(NODE, 1), (ARC, 1), (ENTRY, 1), (ENTRANCE, 1)]:
-        return False
-    size = len(nodes) - 1
+def unsound_part(graph: Graph, units: int, words: int, lm_words: int, languages: int) -> str | None:
+    """The name of an array with an index that leaves its bounds, which compiled code would not notice."""
+    size = len(graph.nodes) - 1
+    if size < 1 or any((graph.nodes[name][1:] < graph.nodes[name][:-1]).any() for name in ("first_arc", "first_entry")):
+        return "nodes"
     limits = [
-        (nodes["first_arc"], 0, len(arcs) + 1),
-        (nodes["first_entry"], 0, len(entries) + 1),
-        (nodes["kind"], LEXICON, TERMS + 1),
-        (arcs["unit"], 0, units),
-        (arcs["target"], 0, size),
-        (entries["word"], NONE, words),
-        (entries["language"], NONE, languages),
-        (entries["next"], 0, size),
-        (entries["lm_word"], 0, lm_words),
-        (entrances["node"], 0, size),
+        ("nodes", "first_arc", 0, len(graph.arcs) + 1),
+        ("nodes", "first_entry", 0, len(graph.entries) + 1),
+        ("nodes", "kind", LEXICON, TERMS + 1),
+        ("arcs", "unit", 0, units),
+        ("arcs", "target", 1, size),  # no arc leads home
+        ("entries", "word", NONE, words),
+        ("entries", "language", NONE, languages),
+        ("entries", "next", 0, size),
+        ("entries", "lm_word", 0, lm_words),
+        ("entrances", "node", 0, size),
+        ("entrances", "language", NONE, languages),
     ]
-    return size > 0 and all(low <= values.min() and values.max() < end for values, low, end in limits if len(values))
+    for part, field, low, end in limits:
+        values = getattr(graph, part)[field]
+        if len(values) and not (low <= values.min() and values.max() < end):
+            return part
+    return None

@@ -5,10 +5,10 @@ from typing import Literal
 
 import numpy as np
 
+from harkje.arrays import damaged, read_array
 from harkje.decoder.confidence import Calibration
-from harkje.decoder.graph import Graph, is_sound
+from harkje.decoder.graph import ARC, ENTRANCE, ENTRY, NODE, Graph, unsound_part
 from harkje.decoder.settings import DecodeSettings
-from harkje.errors import HarkjeError
 from harkje.files import read_json, write_json
 from harkje.settings import Settings, check
 
@@ -34,14 +34,8 @@ def read_header(folder: Path) -> Header:
 
 
 def read_graph(folder: Path, header: Header, units: int, lm_words: int) -> Graph:
-    graph = Graph(*(_read_array(folder / f"{name}.npy") for name in Graph._fields))
-    if not is_sound(graph, units, len(header.words), lm_words, len(header.languages)):
-        raise HarkjeError("the files of this decoder are damaged or do not belong together; copy it again", folder)
+    parts = zip(Graph._fields, (NODE, ARC, ENTRY, ENTRANCE), strict=True)
+    graph = Graph(*(read_array(folder / f"{name}.npy", dtype) for name, dtype in parts))
+    if name := unsound_part(graph, units, len(header.words), lm_words, len(header.languages)):
+        raise damaged(folder / f"{name}.npy")
     return graph
-
-
-def _read_array(path: Path) -> np.ndarray:
-    try:
-        return np.asarray(np.load(path, mmap_mode="r"))
-    except (ValueError, EOFError):
-        raise HarkjeError("this file is damaged; copy the model again", path) from None

@@ -12,6 +12,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from harkje.arrays import damaged, read_array
 from harkje.errors import HarkjeError
 from harkje.files import atomic_folder, read_json, write_json
 from harkje.jit import njit
@@ -123,27 +124,33 @@ class NgramModel:
         header = read_json(folder / HEADER)
         if not isinstance(header, dict) or header.get("format_version") != FORMAT_VERSION:
             raise HarkjeError(f"not a language model of format {FORMAT_VERSION}; make it again", folder / HEADER)
-        try:
-            arrays = (np.asarray(np.load(folder / f"{name}.npy", mmap_mode="r")) for name in Tables._fields)
-            model = cls(header["words"], tuple(header["counts"]), Tables(*arrays))
-            if model._is_sound():
-                return model
-        except (ValueError, EOFError, KeyError, TypeError, IndexError):
-            pass
-        raise HarkjeError("this language model is damaged; copy it again or make it again", folder)
+        words, counts = header.get("words"), header.get("counts")
+        if not (
+            isinstance(words, list)
+            and isinstance(counts, list)
+            and ({*map(type, words)}, {*map(type, counts)}) == ({str}, {int})
+            and (tuple(words[:3]), len(words)) == (SPECIAL_WORDS, counts[0])
+            and min(counts) >= 0
+        ):
+            raise damaged(folder / HEADER)
+        parts = zip(Tables._fields, ("i4", "f4", "f4", "i4", "i4"), strict=True)
+        model = cls(words, tuple(counts), Tables(*(read_array(folder / f"{name}.npy", dtype) for name, dtype in parts)))
+        if name := model._unsound_table():
+            raise damaged(folder / f"{name}.npy")
+        return model
 
-    def _is_sound(self) -> bool:
+    def _unsound_table(self) -> str | None:
         """Compiled code checks no bounds, so every index must be known to stay inside its array."""
         word, _, _, first_child, suffix = self.tables
         size = 1 + sum(self.counts)
-        layout = [(size, "int32"), (size, "float32"), (size, "float32"), (size + 1, "int32"), (size, "int32")]
-        orders = [self.nodes(order) for order in range(1, self.order + 1)]
-        return (
-            [(*array.shape, array.dtype.name) for array in self.tables] == layout
-            and tuple(self.words[:3]) == SPECIAL_WORDS
-            and len(self.words) == self.counts[0] > word.view(np.uint32).max()
-            and (first_child[0], first_child[-1]) == (1, size)
-            and bool((first_child[:-1] <= first_child[1:]).all())
-            and suffix[0] == 0
-            and all(suffix[nodes].view(np.uint32).max(initial=0) < nodes.start for nodes in orders)
-        )
+        for name, array in self.tables._asdict().items():
+            if len(array) != size + (name == "first_child"):
+                return name
+        if word.view(np.uint32).max() >= len(self.words):
+            return "word"
+        if (first_child[0], first_child[-1]) != (1, size) or (first_child[:-1] > first_child[1:]).any():
+            return "first_child"
+        orders = map(self.nodes, range(1, self.order + 1))
+        if suffix[0] or any(suffix[nodes].view(np.uint32).max(initial=0) >= nodes.start for nodes in orders):
+            return "suffix"
+        return None

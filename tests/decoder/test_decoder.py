@@ -153,5 +153,5 @@ def test_a_missing_or_cut_off_file_is_named(decoder, tmp_path, name):
 def test_files_of_two_decoders_do_not_mix(decoder, train_lm, tmp_path):
     decoder.save(tmp_path)
     train_lm("ja nee").save(tmp_path / "lm")
-    with pytest.raises(HarkjeError, match="do not belong together"):
+    with pytest.raises(HarkjeError, match="does not belong with"):
         Decoder.load(tmp_path)
