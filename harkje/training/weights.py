@@ -26,7 +26,15 @@ def read_tensors(path: Path) -> dict[str, Tensor]:
 
 def load_weights(model: nn.Module, path: Path) -> None:
     """A model that was built on the device `meta` takes the tensors as they are."""
+    tensors = read_tensors(path)
+    for name, own in model.state_dict().items():
+        if name in tensors and _is_damaged(tensors[name], own):
+            raise HarkjeError(f"the weights '{name}' are not numbers of the right kind; copy the file again", path)
     try:
-        model.load_state_dict(read_tensors(path), assign=any(each.is_meta for each in model.parameters()))
+        model.load_state_dict(tensors, assign=any(each.is_meta for each in model.parameters()))
     except RuntimeError:
         raise HarkjeError("these weights belong to another network; copy the whole folder again", path) from None
+
+
+def _is_damaged(stored: Tensor, own: Tensor) -> bool:
+    return stored.is_floating_point() != own.is_floating_point() or bool(stored.numel() and stored.max().isnan())
