@@ -40,4 +40,4 @@ features:
   copies: 2
 
 # Three hours of speech are soon learnt by heart, so much is hidden.
-train: {epochs: 10, time_masking: 0.3, channel_masking: 0.4, network: {dropout: 0.2}}
+train: {objective: mmi, epochs: 10, time_masking: 0.3, channel_masking: 0.4, network: {dropout: 0.2}}
