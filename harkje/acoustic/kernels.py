@@ -29,7 +29,7 @@ class Int8Linear(nn.Module):
         capabilities = torch.cpu.get_capabilities()
         # Without VNNI, pairs of products are summed in 16 bits, which the full range would overflow.
         levels = 127 if capabilities.get("avx512_vnni") or capabilities.get("avx_vnni") else 63
-        self._scales = torch.linalg.vector_norm(weight, torch.inf, 1).clamp(min=1e-12) / levels
+        self._scales = torch.maximum(weight.amax(1), -weight.amin(1)).clamp(min=1e-12) / levels
         self._zeros = torch.zeros(len(weight), dtype=torch.long)
         self._packed = torch.ops.onednn.qlinear_prepack(
             weight.div_(self._scales[:, None]).round_().to(torch.int8), None

@@ -21,7 +21,7 @@ from harkje.files import read_text
 from harkje.rescoring.whisper_decoder import SILENT_FRAMES, Prefix, Tree, WhisperDecoder
 from harkje.training.weights import load_weights, write_tensors
 
-BEAM = 4
+BEAM = 3
 BEAM_WIDTH = 5.0  # a path that falls this far behind, in log-probability, is dropped
 START, END = "<|startoftranscript|>", "<|endoftext|>"
 

@@ -13,7 +13,7 @@ from harkje.acoustic.whisper import Attention, Layer, Sizes
 from harkje.rescoring.attention import attend_few
 
 SILENT_FRAMES = 100
-HISTORY = 3  # prefixes end alike if they have this many last tokens in common
+HISTORY = 2  # prefixes end alike if they have this many last tokens in common
 DRIFT = 3  # and are in about the same place if their lengths differ by no more than this
 LOGIT_ROWS = 128  # at a time
 Prefix = tuple[int, ...]
