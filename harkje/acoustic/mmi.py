@@ -87,5 +87,5 @@ class _AllPaths(torch.autograd.Function):
         return torch.cat([*(total for *_, total in past), *ends]).log().sum()
 
     @staticmethod
-    def backward(context: Any, gradient: Tensor) -> tuple[Tensor | None, ...]:  # type: ignore[override]
+    def backward(context: Any, gradient: Tensor) -> tuple[Tensor | None, ...]:
         return gradient * context.posteriors, None, None, None
