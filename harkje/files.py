@@ -54,9 +54,14 @@ def write_json(path: Path, value: Any) -> None:
         draft.write_bytes(to_json(value, indent=1) + b"\n")
 
 
+def nearest_existing(path: Path) -> Path:
+    """The path itself, or else the first above it that is there."""
+    return next(place for place in (path, *path.parents) if place.exists())
+
+
 def refuse_unwritable(output: Path, remedy: str = "name another output") -> None:
     """Stop now, and not after the work, if this file or folder cannot be written."""
-    nearest = next(path for path in (output, *output.parents) if path.exists())
+    nearest = nearest_existing(output)
     if nearest.is_file():  # it is replaced by a draft beside it
         nearest = nearest.resolve().parent
     if nearest.is_dir() and not os.access(nearest, os.W_OK | os.X_OK):

@@ -9,7 +9,7 @@ from typing import Any
 
 from harkje.cli import USER_ERROR, add_command, report
 from harkje.errors import HarkjeError
-from harkje.files import refuse_unwritable
+from harkje.files import nearest_existing, refuse_unwritable
 from harkje.subtitles.profiles import DEFAULT_PROFILE, PROFILES
 from harkje.transcript import Transcript
 
@@ -89,7 +89,7 @@ class Publisher:
         self._arguments = arguments
         if bool(arguments.translate) != bool(arguments.translation_model):
             raise HarkjeError("--translate and --translation-model go together; give both, or neither")
-        nearest = next(path for path in (arguments.output, *arguments.output.parents) if path.exists())
+        nearest = nearest_existing(arguments.output)
         if not nearest.is_dir():
             raise HarkjeError("this is a file; give -o a folder", nearest)
         refuse_unwritable(arguments.output)

@@ -9,7 +9,7 @@ from itertools import pairwise
 from harkje.errors import HarkjeError
 from harkje.scoring.errors import scoring_words
 from harkje.scoring.transcripts import Transcripts
-from harkje.tables import column_name
+from harkje.tables import column_name, number_in
 
 RATE = "rate"
 RATE_BOUNDS = "110,150"  # words a minute: Gregori's slow, average and fast speech
@@ -36,11 +36,9 @@ def group_by(names: Iterable[str], references: Transcripts, languages: Collectio
 
 
 def number(text: str) -> float:
-    """NaN if it is none. A decimal comma is as good as a point."""
-    try:
-        return float(text.replace(",", "."))
-    except ValueError:
-        return math.nan
+    """NaN if it is none."""
+    value = number_in(text)
+    return math.nan if value is None else value
 
 
 def _rates(references: Transcripts, languages: Collection[str]) -> dict[str, str]:
